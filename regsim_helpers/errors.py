@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from numbers import Integral, Real
 
+from .text import listing, matching, quoted
+
 
 class InputError(ValueError):
     """The input cannot be used. The message is one line that names the cause."""
@@ -29,24 +31,6 @@ class Note:
     serious: bool = False
 
 
-def quoted(name: object) -> str:
-    """A user's name or value in quotes, on one line."""
-    return '"' + " ".join(str(name).splitlines()) + '"'
-
-
-def listing(items: Iterable[object], most: int = 8) -> str:
-    """The items as `a, b and c`, cut short after `most` of them."""
-    words = [str(item) for item in items]
-    if len(words) > most:
-        return f"{', '.join(words[:most])} and {len(words) - most:,} more"
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 row`, `1,200 rows`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     """The refusal of a name that does not exist, with the nearest one that does."""
     by_spelling = {str(option).casefold(): option for option in known}
@@ -55,6 +39,13 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     else:
         hint = f"The choices are {listing(map(quoted, by_spelling.values()), most=12)}."
     return InputError(f"There is no {kind} {quoted(name)}. {hint}")
+
+
+def find(kind: str, name: object, known: Collection[str]) -> str:
+    """The one known name that `name` means, allowing for letter case and spacing."""
+    if len(matches := matching(name, known)) != 1:
+        raise unknown(kind, name, known)
+    return matches[0]
 
 
 def whole_number(name: str, value: object, least: int) -> int:

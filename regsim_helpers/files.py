@@ -7,7 +7,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-from .errors import InputError, quoted
+from .errors import InputError
+from .text import quoted
 
 
 @contextmanager

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .errors import InputError, one_of, quoted
+from .errors import InputError, one_of
+from .text import quoted
 
 
 def execute(path: str | Path, parameters: Mapping[str, Any]) -> Any:

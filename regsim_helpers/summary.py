@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .text import number, p_value, with_error
+
 # These classes keep MathJax from reading dollar signs in a user's names as mathematics.
 NO_MATH = "tex2jax_ignore mathjax_ignore"
 
@@ -45,35 +47,11 @@ def formatted(table: pd.DataFrame, digits: int | Mapping[Any, int] | None = None
     return pd.DataFrame(dict(enumerate(columns)), index=table.index).set_axis(table.columns, axis=1)
 
 
-def number(value: float, digits: int = 3) -> str:
-    """`value` to `digits` significant digits, with an exponent only if it is very large or small."""
-    if not np.isfinite(value):
-        return "–" if np.isnan(value) else f"{value:g}".replace("inf", "∞")
-    if value == 0 or not 1e-4 <= abs(value) < 1e12:
-        return f"{value:z.{digits}g}"
-    if value == round(value):
-        return f"{value:,.0f}"
-    exponent = int(f"{value:.{digits - 1}e}".split("e")[1])
-    return f"{value:,.{max(digits - 1 - exponent, 0)}f}"
-
-
-def with_error(value: float, error: float) -> str:
-    """`0.543 ± 0.016` or `0.84 ± 0.06`: the error to one digit, or two if it starts with 1."""
-    if not error > 0 or np.isnan(value):
-        return number(value)
-    decimals = max(-int(f"{error / 2:.3e}".split("e")[1]), 0)
-    return f"{value:z,.{decimals}f} ± {error:,.{decimals}f}"
-
-
 def with_errors(table: pd.DataFrame) -> pd.DataFrame:
     """Fold each `…_mcse` column into the column that it belongs to."""
     names = [name for name in table if f"{name}_mcse" in table]
     folded = {name: list(map(with_error, table[name], table[f"{name}_mcse"])) for name in names}
     return table.drop(columns=[f"{name}_mcse" for name in names]).assign(**folded)
-
-
-def p_value(p: float) -> str:
-    return "–" if np.isnan(p) else "<0.001" if p < 0.0005 else f"{p:.3f}"
 
 
 def _formatted(name: Any, column: pd.Series, decimals: int | None) -> list[str]:

@@ -1,7 +1,7 @@
 """The regression analysis of a user's own table."""
 
-from .analysis import Analysis
+from .analyzing import analyze
 from .comparison import compare
-from .entry import analyze
+from .result import Analysis
 
 __all__ = ["Analysis", "analyze", "compare"]

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..core.moments import Array
-from ..errors import InputError, Note, counted, quoted, warn
-from .analysis import Analysis
-from .fitting import Fit
-from .model import Rows
-from .refitting import without_labels
+from ..errors import InputError, Note, warn
+from ..model.fit import Fit
+from ..model.matrix import Rows
+from ..text import counted, quoted
+from .inference.refitting import without_labels
+from .result import Analysis
 
 STATISTICS = ["n", "df", "r2", "adj_r2", "aic", "aicc", "bic"]
 

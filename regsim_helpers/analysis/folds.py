@@ -5,8 +5,8 @@ import numpy as np
 from ..core.bootstrap import gathered
 from ..core.moments import PIECE, Array, Moments
 from ..core.threads import one_thread
-from .fitting import Fit
-from .model import Rows
+from ..model.fit import Fit
+from ..model.matrix import Rows
 
 FOLDS = 10
 

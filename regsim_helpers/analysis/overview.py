@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ..core.criteria import adjusted_r2
-from ..errors import counted
-from ..summary import Summary, number, p_value
-from .fitting import Fit
-from .inference import overall_test
+from ..model.fit import Fit
+from ..summary import Summary
+from ..text import counted, number, p_value
+from .inference.tests import overall_test
 
 
 def overview(fit: Fit, tables: Mapping[str, pd.DataFrame], notes: bool = True) -> Summary:

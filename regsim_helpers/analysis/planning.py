@@ -6,13 +6,13 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, Note, counted, listing, quoted, warn
+from ..errors import InputError, Note, find, warn
+from ..model.fit import Fit
 from ..simulation import Design, FixedDesign, Scenario, Study
 from ..simulation.design import number
 from ..simulation.run import run_study
 from ..summary import Summary, with_errors
-from .fitting import Fit
-from .specification import find
+from ..text import counted, listing, quoted
 
 Effects: TypeAlias = Mapping[str, float] | Sequence[float] | pd.Series | None
 

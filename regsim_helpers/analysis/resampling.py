@@ -17,9 +17,10 @@ from ..core.moments import Array, Moments, ratio
 from ..core.rank import rounding_noise
 from ..core.reference_matrix import standardised_reference_correlations
 from ..core.threads import one_thread
-from ..errors import InputError, Note, counted, listing, quoted, whole_number
+from ..errors import InputError, Note, warn, whole_number
+from ..model.fit import Fit
 from ..progress import progress_bar
-from .fitting import Fit
+from ..text import counted, listing, quoted
 
 # A longer table is dealt at random into blocks, and the blocks are resampled.
 MOST_ROWS, BLOCKS = 5_000, 400
@@ -84,7 +85,7 @@ class Resamples:
                 f"value is not drawn. They give no slope for {columns}. Each sign is judged on the resamples "
                 "that give one. In the shares of R², what was not drawn explains nothing."
             )
-            self.fit.tell(Note("resampling", message))
+            warn([Note("resampling", message)])
         unit = f"{self.blocks} random blocks of rows" if self.blocks else counted(self.fit.n, "row")
         return {
             "resamples": self.count,

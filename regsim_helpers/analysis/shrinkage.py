@@ -11,10 +11,11 @@ from ..core.moments import Array
 from ..core.selection.cross_validation import CrossValidation, in_units, mean_rows, standardised
 from ..core.selection.paths import METHODS, lars, solving
 from ..core.selection.rules import known_name
-from ..errors import InputError, counted, whole_number
+from ..errors import InputError, whole_number
+from ..model.fit import Fit
 from ..progress import progress_bar
 from ..summary import Summary
-from .fitting import Fit
+from ..text import counted
 from .folds import fold_moments
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..summary import with_error
+from ..text import with_error
 
 
 def averaged(draws: pd.DataFrame, by: Sequence[str], measures: Sequence[str]) -> pd.DataFrame:

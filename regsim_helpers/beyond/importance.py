@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..analysis import Analysis
-from ..analysis.specification import find
-from ..core.importance import car_and_johnson, first_and_last, pratt
+from ..core.importance.other_measures import car_and_johnson, first_and_last, pratt
+from ..core.importance.shapley import shapley
 from ..core.moments import Array, Moments
 from ..core.ols import OLS, t_p_value
-from ..core.players import Players, members
-from ..core.shapley import shapley
+from ..core.term_sets import Players, members
+from ..errors import find
 from ..simulation import Scenario, simulate
 from ..simulation.design import Design
 from ..simulation.run import run_study

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..errors import listing
+from ..text import listing
 from .averages import stated
 from .tournament import Tournament
 from .tournament_field import FROM_THE_PAPER, RULE_NAMES

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from ..errors import InputError, quoted
+from ..errors import InputError
+from ..text import quoted
 
 READING = {
     "sheet": "the worksheet of an xlsx file",

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..errors import listing
+from ..text import listing
 from .model_options import add_effect_arguments, add_model_arguments, model_keywords, pairs
 
 

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..errors import InputError, quoted
+from ..errors import InputError
+from ..text import quoted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -34,7 +34,7 @@ class Echelon:
     @property
     def betas(self) -> Array:
         """Standardised slopes, with dependent columns dropped."""
-        return np.matvec(self.inverse, self.factor[:, :-1, -1])
+        return (self.inverse @ self.factor[:, :-1, -1:])[..., 0]
 
     @property
     def vif(self) -> Array:

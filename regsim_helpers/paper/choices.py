@@ -12,11 +12,12 @@ from ..core.ols import OLS
 from ..core.reference_matrix import reference_correlations, reference_matrix
 from ..simulation import Design, Scenario, paper_scenarios, simulate
 from ..simulation.paper_design import COEFFICIENTS, PARENTS, N, loadings, paper_correlation
+from ..text import minus
 from .cars import CARS_PREDICTORS, car_rows
 from .distortions import distorted_scenarios
 from .grid import StudyGrid, correlation
 from .small_models import submodels
-from .wording import mean_of, minus
+from .wording import mean_of
 
 REPS = 1200
 

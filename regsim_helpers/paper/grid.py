@@ -10,10 +10,11 @@ import numpy as np
 from ..core.indicators import INDICATORS
 from ..core.moments import Moments, ratio
 from ..core.ols import OLS, critical_t, relative_deviation
-from ..errors import InputError, quoted
+from ..errors import InputError
 from ..simulation import Design, Study
 from ..simulation.paper_design import COEFFICIENTS, REPS
 from ..simulation.replication import PROPER_T
+from ..text import quoted
 from .small_models import submodels
 
 TERMS = [f"x{j + 1}" for j in range(len(COEFFICIENTS))]

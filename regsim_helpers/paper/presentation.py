@@ -4,13 +4,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ..errors import listing
 from ..simulation import Study
 from ..summary import with_errors
+from ..text import listing, minus
 from .published import decimals, is_papers_design, published_table
 from .ranges import ODDS
 from .verdicts import Judgement, Verdict
-from .wording import minus
 
 # Longer families of numbers are drawn, or given as a table of their own. Only their misses are listed.
 LISTED = 12

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..errors import listing
-from ..summary import with_error
+from ..text import listing, minus, with_error
 
 # A smaller error is rounded up to this, so that no sentence carries more than four decimals.
 LEAST_ERROR = 0.0002
@@ -68,11 +67,6 @@ def mean_of(
         return Estimate(series.mean(), series.sem(), percent)
     variances = series.groupby(scenarios).transform("var")
     return Estimate(series.mean(), np.sqrt(variances.mean() / len(series)), percent)
-
-
-def minus(text: str) -> str:
-    """A number's hyphen as a minus sign."""
-    return text.replace("-", "−")
 
 
 def _change(ends: dict[str, Estimate]) -> str:

@@ -6,8 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..analysis import Analysis, plot_data
-from ..analysis.plot_rows import PlotRows, largest, plot_rows
+from ..analysis import Analysis
+from ..analysis.diagnostics import plot_data
+from ..analysis.diagnostics.plot_rows import PlotRows, largest, plot_rows
 from .marks import dots, footnote, name_points, nothing_to_draw, sampling
 from .names import literal, literals
 from .theme import BLUE, INK, MUTED, ORANGE, canvas, themed

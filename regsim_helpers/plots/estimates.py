@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from ..analysis import Analysis, plot_data
-from ..summary import number
+from ..analysis import Analysis
+from ..analysis.diagnostics import plot_data
+from ..text import number
 from .marks import footnote, nothing_to_draw, slanted
 from .names import literals
 from .theme import BLUE, INK, MUTED, ORANGE, WIDTH, canvas, themed

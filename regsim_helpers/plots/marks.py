@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
-from ..analysis.fitting import Fit
-from ..analysis.plot_rows import PlotRows
+from ..analysis.diagnostics.plot_rows import PlotRows
 from ..core.moments import Array
+from ..model.fit import Fit
 from .names import literals
 from .theme import BLUE, INK, MUTED, PURPLE, canvas
 

@@ -7,10 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..analysis import Analysis, plot_data
-from ..analysis.plot_rows import PlotRows, largest, plot_rows
+from ..analysis import Analysis
+from ..analysis.diagnostics import plot_data
+from ..analysis.diagnostics.plot_rows import PlotRows, largest, plot_rows
 from ..errors import InputError
-from ..summary import number
+from ..text import number
 from .marks import dots, footnote, name_points, nothing_to_draw, sampling, slanted
 from .names import literals
 from .theme import GRID, ORANGE, WIDTH, canvas, themed

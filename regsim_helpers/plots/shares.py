@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..analysis import Analysis
-from ..summary import number
+from ..text import number
 from .marks import footnote
 from .names import literal, literals
 from .theme import BLUE, INK, ORANGE, PREDICTOR_COLOURS, canvas, themed

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis import Analysis, planning
-from ..errors import InputError, quoted
+from ..errors import InputError
 from ..files import whole_files
 from ..notebook import execute
+from ..text import quoted
 from .page import page
 from .rerunning import from_a_copy, from_the_file
 from .saving import save

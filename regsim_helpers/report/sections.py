@@ -7,11 +7,10 @@ import pandas as pd
 from IPython.display import HTML
 
 from ..analysis import Analysis
-from ..analysis.findings.finding import amount, percent, two_places
+from ..analysis.diagnostics.plot_data import strongest
 from ..analysis.planning import PlannedStudy
-from ..analysis.plot_data import strongest
-from ..errors import counted, listing, quoted
-from ..summary import NO_MATH, p_value
+from ..summary import NO_MATH
+from ..text import amount, counted, listing, p_value, percent, quoted, two_places
 from .page import templates
 from .tables import predictor_table, provenance
 
@@ -68,7 +67,7 @@ def predictors(analysis: Analysis) -> HTML:
     notes = [
         "Bold marks a slope whose interval leaves out zero. The others are uncertain, which is not to say "
         "useless.",
-        f"The intercept is {amount(fit.estimates[0])}." * fit.intercept,
+        f"The intercept is {amount(fit.values[0])}." * fit.intercept,
         f"A category in square brackets is compared with a reference: {listing(references, 20)}."
         * bool(references),
         f"Dropped, and so without a slope: {listing(map(quoted, analysis.aliased))}."

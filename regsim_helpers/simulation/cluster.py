@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..errors import InputError, quoted
+from ..errors import InputError
+from ..text import quoted
 
 
 @contextmanager

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from .. import limits
 from ..core.moments import PIECE, Array, Moments
 from ..core.reference_matrix import is_centred
-from ..errors import InputError, counted, whole_number
+from ..errors import InputError, whole_number
+from ..text import counted
 
 
 class Design(ABC):

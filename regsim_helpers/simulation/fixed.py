@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.moments import Array, Moments
-from ..errors import InputError, counted
+from ..errors import InputError
+from ..text import counted
 from .design import Design
 
 

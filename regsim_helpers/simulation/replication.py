@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from ..core.indicators import INDICATORS
 from ..core.moments import Array, Moments
 from ..core.ols import OLS, relative_deviation
-from ..errors import InputError, quoted
+from ..errors import InputError
+from ..text import quoted
 from .design import Design
 from .performance import tally
 

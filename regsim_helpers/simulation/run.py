@@ -11,8 +11,9 @@ import numpy as np
 
 from .. import limits
 from ..core.threads import one_thread
-from ..errors import InputError, Note, listing, one_of, quoted, warn, whole_number
+from ..errors import InputError, Note, one_of, warn, whole_number
 from ..progress import progress_bar
+from ..text import listing, quoted
 from .design import Design
 from .frames import Frames
 from .output import foreign_files, record, study_files

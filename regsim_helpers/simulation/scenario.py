@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.moments import Array, Moments
-from ..errors import InputError, counted, one_of
+from ..errors import InputError, one_of
+from ..text import counted
 from .design import Design, number, numbers
 
 # Each turns standard normal errors into errors of variance 1, given the first predictor's z-score.

@@ -7,8 +7,9 @@ import pandas as pd
 
 from .. import limits
 from ..core.moments import Array
-from ..errors import InputError, Note, counted
+from ..errors import InputError, Note
 from ..summary import Summary, with_errors
+from ..text import counted
 from .frames import Frames
 from .replication import Outcome
 

@@ -14,7 +14,7 @@ from regsim_helpers import limits
 from regsim_helpers.analysis import resampling
 from regsim_helpers.core.bootstrap import draw_counts
 from regsim_helpers.paper import CARS_PREDICTORS
-from regsim_helpers.tables import Chunk, Dataset
+from regsim_helpers.reading import Chunk, Dataset
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning", "error::RuntimeWarning")
 SPLITS = ["shapley", "pratt", "car", "johnson"]

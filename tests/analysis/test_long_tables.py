@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import regsim_helpers as rs
-from regsim_helpers.tables import source, storage
+from regsim_helpers.reading import source, storage
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
 

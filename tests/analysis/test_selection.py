@@ -9,7 +9,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import regsim_helpers as rs
 from regsim_helpers.core.selection.rules import RULES
-from regsim_helpers.tables.dataset import Chunk, Dataset
+from regsim_helpers.reading.dataset import Chunk, Dataset
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning", "error::RuntimeWarning")
 

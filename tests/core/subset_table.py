@@ -1,7 +1,7 @@
 import numpy as np
 
-from regsim_helpers.core.all_subsets import every_subset
-from regsim_helpers.core.players import Players
+from regsim_helpers.core.subsets.every import every_subset
+from regsim_helpers.core.term_sets import Players
 
 
 def subset_r2(moments, players=None):

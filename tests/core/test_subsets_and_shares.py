@@ -9,14 +9,15 @@ from numpy.testing import assert_allclose
 from scipy.linalg import hadamard
 from scipy.stats import chisquare
 
-from regsim_helpers.core import pruning, subsets
-from regsim_helpers.core.all_subsets import best_of_each_size
-from regsim_helpers.core.importance import first_and_last, pratt
+from regsim_helpers.core.importance.orders import draw_orders
+from regsim_helpers.core.importance.other_measures import first_and_last, pratt
+from regsim_helpers.core.importance.sampled_shapley import SampledShapley
+from regsim_helpers.core.importance.shapley import shapley
 from regsim_helpers.core.moments import Moments
-from regsim_helpers.core.orders import draw_orders
-from regsim_helpers.core.players import Players, members, set_of
-from regsim_helpers.core.sampled_shapley import SampledShapley
-from regsim_helpers.core.shapley import shapley
+from regsim_helpers.core.subsets import best as subsets
+from regsim_helpers.core.subsets import branch_and_bound as pruning
+from regsim_helpers.core.subsets.every import best_of_each_size
+from regsim_helpers.core.term_sets import Players, members, set_of
 from tests.core.subset_table import subset_r2
 
 

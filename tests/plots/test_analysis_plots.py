@@ -9,9 +9,9 @@ from matplotlib.text import Text
 from scipy.stats import norm
 
 import regsim_helpers as rs
-from regsim_helpers.analysis import plot_data
-from regsim_helpers.analysis.plot_rows import EXTREMES, SAMPLE, plot_rows
-from regsim_helpers.tables import Chunk, Dataset
+from regsim_helpers.analysis.diagnostics import plot_data
+from regsim_helpers.analysis.diagnostics.plot_rows import EXTREMES, SAMPLE, plot_rows
+from regsim_helpers.reading import Chunk, Dataset
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::regsim_helpers.AnalysisWarning")
 PLOTS = ["coefficients", "correlations", "scatter", "added_variable", "residuals", "qq", "influence"]

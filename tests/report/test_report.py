@@ -14,11 +14,11 @@ import statsmodels.api as sm
 import regsim_helpers as rs
 from regsim_helpers.cli import main
 from regsim_helpers.notebook import execute
+from regsim_helpers.reading import storage
 from regsim_helpers.report.page import page
 from regsim_helpers.report.rerunning import from_a_copy
 from regsim_helpers.report.saving import load, save
 from regsim_helpers.report.tables import predictor_table
-from regsim_helpers.tables import storage
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
 

@@ -29,7 +29,7 @@ from .strong import strong
 from .variance import unequal_variance
 
 if TYPE_CHECKING:
-    from ..analysis import Analysis
+    from ..result import Analysis
 
 ALWAYS = [restating, collinear, reversal, few_rows]
 UNLESS_PERFECT = [

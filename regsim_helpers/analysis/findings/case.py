@@ -10,13 +10,12 @@ import numpy as np
 
 from ...core.moments import Array
 from ...core.ols import OLS, t_p_value
-from ...errors import quoted
-from ..fitting import FittedRows
-from ..terms import Term
-from .finding import PHRASE
+from ...model.coding import Term
+from ...model.fit import FittedRows
+from ...text import PHRASE, quoted
 
 if TYPE_CHECKING:
-    from ..analysis import Analysis
+    from ..result import Analysis
 
 # A check speaks only if chance alone would give its evidence this seldom, over all that it looked at.
 CHANCE = 0.01

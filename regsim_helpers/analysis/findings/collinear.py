@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ...errors import quoted
-from ..inference import joint_test
-from ..plot_data import standardised_slopes
-from ..terms import Term
+from ...model.coding import Term
+from ...text import named, p_is, percent, quoted, times
+from ..diagnostics.plot_data import standardised_slopes
+from ..inference.tests import joint_test
 from .case import CHANCE, Case
-from .finding import Finding, named, p_is, percent, times
+from .finding import Finding
 
 MOST_GROUPS = 3
 # A margin of this many SDs of the response, per SD of the predictor, allows nearly any effect at all.

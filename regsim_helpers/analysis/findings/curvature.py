@@ -7,9 +7,9 @@ import pandas as pd
 
 from ...core.moments import ratio
 from ...core.ols import t_p_value
-from ...errors import quoted
+from ...text import amount, named, percent, quoted, times
 from .case import CHANCE, Case, far_out
-from .finding import Finding, amount, named, percent, times
+from .finding import Finding
 
 # The share of the response's variation that a bend must explain to be worth a remark, and to be serious.
 NOTICEABLE, SIZEABLE = 0.003, 0.01

@@ -6,14 +6,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ...errors import InputError, counted, listing, quoted
-from ...tables import Chunk
-from ..fitting import Fit
-from ..inference import coefficients
-from ..refitting import restricted
-from ..specification import Variable
+from ...errors import InputError
+from ...model.fit import Fit
+from ...model.specification import Variable
+from ...reading import Chunk
+from ...text import amount, counted, listing, named, p_is, percent, quoted
+from ..inference.refitting import restricted
+from ..inference.tests import coefficients
 from .case import Case
-from .finding import Finding, amount, named, p_is, percent
+from .finding import Finding
 from .suspects import suspects
 
 # More rows than this share are a part of the data, not exceptions to it.

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...text import p_is
 from .case import CHANCE, Case
-from .finding import Finding, p_is
+from .finding import Finding
 
 # The least skewness, and excess kurtosis, that are worth a remark.
 LOPSIDED, HEAVY = 0.75, 2

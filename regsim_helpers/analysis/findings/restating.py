@@ -6,8 +6,9 @@ import numpy as np
 
 from ...core.moments import ratio
 from ...core.ols import f_p_value
+from ...text import named, percent
 from .case import CHANCE, Case
-from .finding import Finding, named, percent
+from .finding import Finding
 
 # The share of the response's variation that one predictor, or two together, must give.
 ALONE, AS_A_PAIR = 0.9, 0.995

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...errors import quoted
+from ...text import amount, named, p_is, quoted, two_places
 from .case import CHANCE, Case
-from .finding import Finding, amount, named, p_is, two_places
+from .finding import Finding
 
 # The least correlation that is worth a remark, and that gives a reader a firm expectation.
 NOTICEABLE, MARKED = 0.1, 0.3

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.moments import Array
-from ...errors import quoted
-from ..fitting import FittedRows
+from ...model.fit import FittedRows
+from ...text import p_is, quoted, times, two_places
 from .case import CHANCE, Case
-from .finding import Finding, p_is, times, two_places
+from .finding import Finding
 
 NOTICEABLE = 0.2
 # Harm needs streaks in a predictor too, which chance seldom supplies, so the test can be lenient.

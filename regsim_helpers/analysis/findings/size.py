@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...errors import counted
+from ...text import counted, named, p_is, percent
 from .case import Case
-from .finding import Finding, named, p_is, percent
+from .finding import Finding
 
 
 def few_rows(case: Case) -> Iterator[Finding]:

@@ -6,13 +6,13 @@ from weakref import WeakKeyDictionary
 
 import pandas as pd
 
-from ...errors import quoted
-from ..fitting import Fit
+from ...model.fit import Fit
+from ...text import briefly, named, percent, quoted
 from .case import Case
-from .finding import Finding, briefly, named, percent
+from .finding import Finding
 
 if TYPE_CHECKING:
-    from ..analysis import Analysis
+    from ..result import Analysis
 
 SEED = 1
 # By the most model columns that it is used for. A wider model is not resampled, which would take minutes.

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ...errors import quoted
+from ...text import briefly, named, percent, quoted
 from .case import CHANCE, Case
-from .finding import Finding, briefly, named, percent
+from .finding import Finding
 from .restating import restating
 
 # The least correlation with the response, and the least share of R².

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...core.moments import Array
 from ...core.ols import critical_t
-from ..fitting import Fit, FittedRows
+from ...model.fit import Fit, FittedRows
 from .case import Case, Sample, far_out
 
 # A normal column's median absolute value, in standard deviations.

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...core.moments import Array, ratio
 from ...core.ols import t_p_value
-from ...errors import quoted
-from ..inference import coefficients
+from ...text import named, p_is, percent, quoted, times
+from ..inference.tests import coefficients
 from .case import TOO_NARROW, Case
-from .finding import Finding, named, p_is, percent, times
+from .finding import Finding
 
 # The least ratio of spreads that is worth a remark.
 NOTICEABLE = 2

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ..moments import Array, Moments, triangle
-from ..players import Players, members
+from ..term_sets import Players, members
 from .cross_validation import CrossValidation, standardised
 
 Mask = NDArray[np.bool_]

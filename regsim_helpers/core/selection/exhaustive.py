@@ -7,13 +7,13 @@ import numpy as np
 from ... import limits
 from ...errors import InputError
 from ...progress import progress_bar
-from ..all_subsets import best_of_each_size, every_subset
+from ..importance.orders import allowed_sets, draw_orders, round_size
+from ..importance.sampled_shapley import SampledShapley
+from ..importance.shapley import shapley
 from ..moments import Array
-from ..orders import allowed_sets, draw_orders, round_size
-from ..players import membership
-from ..sampled_shapley import SampledShapley
-from ..shapley import shapley
-from ..subsets import FEW, best_subsets
+from ..subsets.best import FEW, best_subsets
+from ..subsets.every import best_of_each_size, every_subset
+from ..term_sets import membership
 from .candidates import Candidates, Choice, Mask, criterion, ranked, settled
 
 SAMPLED_ORDERS = 2000

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from ...errors import InputError, counted, one_of, whole_number
+from ...errors import InputError, one_of, whole_number
+from ...text import counted
 from ..moments import Moments
 from .candidates import Candidates, Choice, Mask
 from .cross_validation import in_units

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 
-from ...errors import InputError, listing, one_of
+from ...errors import InputError, one_of
 from ...paper import FIGURES, is_papers_design
 from ...paper.grid import StudyGrid
 from ...paper.small_models import SET_NAMES
-from ...paper.wording import minus
 from ...simulation import Study
 from ...simulation.paper_design import SIGMAS
+from ...text import listing, minus
 from ..theme import BLUE, GREEN, MUTED, ORANGE, PREDICTOR_COLOURS, PURPLE, canvas, label_ends, themed
 from .marks import PUBLISHED
 

@@ -1,0 +1,1 @@
+"""Which terms explain R²."""

@@ -1,0 +1,130 @@
+"""A fit's Shapley shares: exact where that is affordable, else from sampled orders with their error."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from ... import limits
+from ...core.importance.orders import allowed_sets, draw_orders, round_size
+from ...core.importance.sampled_shapley import SampledShapley
+from ...core.importance.shapley import shapley
+from ...core.moments import Array, ratio
+from ...core.subsets.every import work
+from ...core.term_sets import Players
+from ...errors import InputError, Note, warn, whole_number
+from ...model.fit import Fit
+from ...progress import progress_bar
+from ...text import number
+from ..resampling import Resamples
+
+Orders = int | Literal["all"] | None
+
+# In the units of `work`: about a second, and about a minute.
+QUICK, SLOW = 2**26, 2**32
+# Orders for the data's own shares; fewer past this many columns, where each takes long.
+ORDERS, WIDE = 10_000, 100
+FEWEST_ROUNDS = 10
+# By default a resample gets up to this many orders, and fewer past this many columns.
+RESAMPLE_ORDERS, NARROW = 256, 22
+# Sampled orders that widen an interval by more than this deserve a warning.
+NOTICEABLE = 0.1
+
+
+class Shares:
+    """The shares of one line-up of players.
+
+    Attributes:
+        values: The data's shares.
+        exact: Whether they are.
+        description: How they, and any resampled ones, were found.
+    """
+
+    def __init__(self, fit: Fit, players: Players, orders: Orders, seed: int) -> None:
+        self.fit, self.players, self.seed = fit, players, seed
+        self.all_orders = isinstance(orders, str) and orders == "all"
+        self.orders = (
+            0 if orders is None or self.all_orders else whole_number('orders, if not "all",', orders, 1)
+        )
+        if self.orders > limits.SAMPLED_ORDERS:
+            raise InputError(f"orders can be at most {limits.SAMPLED_ORDERS:,}, not {self.orders:,}.")
+        countable = len(players) <= limits.EXACT_SHAPLEY_TERMS and (
+            allowed_sets(players, limits.EXACT_SHAPLEY_HIERARCHY) is not None
+        )
+        if self.all_orders and not countable:
+            raise InputError(
+                f"{len(players)} terms have too many orders to take them all. Group some terms, or leave "
+                "orders unset to sample them."
+            )
+        self.exact = countable and (self.all_orders or work(players) <= (QUICK if self.orders else SLOW))
+        self.description: dict[str, Any] = {"orders": "all"}
+        if self.exact:
+            with progress_bar(self._subsets, "Shapley shares", " subsets") as bar:
+                self.values = shapley(fit.candidates, players, bar.update)
+        else:
+            self.values = self.sampled.shares
+            self.description["orders"] = count = self.sampled.turns[..., 0].size
+            message = (
+                f"The Shapley shares of these {len(players)} terms come from {count:,} sampled orders. Their "
+                f"Monte Carlo error is at most {number(self.sampled.error.max(), 2)}."
+            )
+            warn([Note("importance", message)])
+
+    @cached_property
+    def sampled(self) -> SampledShapley:
+        orders = max(self._affordable(ORDERS, WIDE), self.orders)
+        turns = draw_orders(
+            self.players, self._rounds(orders, FEWEST_ROUNDS), np.random.default_rng(self.seed)
+        )
+        with progress_bar(turns[..., 0].size, "Shapley shares", " orders") as bar:
+            return SampledShapley.of(self.fit.candidates, self.players, turns, bar.update)
+
+    def resample(self, resamples: Resamples) -> Array:
+        """`(resamples, players)`; NaN for a resample whose response is constant."""
+        quick = self.exact and not self.orders and resamples.count * work(self.players) <= QUICK
+        if not (self.all_orders or quick or len(self.players) < 3):
+            return self._resample_orders(resamples)
+        self.description["resample_orders"] = "all"
+        with progress_bar(resamples.count * self._subsets, "Resampled shares", " subsets") as bar:
+            return np.concatenate([shapley(batch, self.players, bar.update) for batch in resamples.batches])
+
+    def _resample_orders(self, resamples: Resamples) -> Array:
+        sampled, each = (
+            self.sampled,
+            self._rounds(self.orders or self._affordable(RESAMPLE_ORDERS, NARROW), 2),
+        )
+        orders, step = each * round_size(self.players), max(2**22 // sampled.turns[:each].size, 1)
+        found, done = [], 0
+        with progress_bar(resamples.count * orders, "Resampled shares", " orders") as bar:
+            for batch in resamples.batches:
+                for start in range(0, len(batch.means), step):
+                    part = batch[start : start + step]
+                    rounds = (done + np.arange(len(part.means) * each)) % len(sampled.turns)
+                    found.append(sampled.changes(part, rounds.reshape(-1, each), bar.update))
+                    done += rounds.size
+        changes, noise = np.concatenate(found, axis=1)
+        # The luck of the orders adds to the spread of the resamples, so it can only widen an interval.
+        spread = np.nanvar(changes, axis=0, ddof=1)
+        luck = np.nan_to_num(ratio(np.nanmean(noise, axis=0), np.where(spread > 1e-20, spread, 0)))
+        widening = float((1 - min(luck.max(), 0.99)) ** -0.5 - 1)
+        self.description |= {"resample_orders": orders, "widening": widening}
+        if widening > NOTICEABLE:
+            message = (
+                f"Each resample's shares come from {orders:,} sampled orders, which makes their intervals up "
+                f"to {widening:.0%} too wide. Ask for more, as with orders={5 * orders}, to narrow them."
+            )
+            warn([Note("importance", message)])
+        return np.maximum(self.values + changes, 0)
+
+    def _affordable(self, orders: int, columns: int) -> float:
+        """The time of one order grows about as the square of the columns."""
+        return orders * min(columns / (sum(self.players.widths) + 1), 1) ** 2
+
+    def _rounds(self, orders: float, fewest: int) -> int:
+        return max(int(np.ceil(orders / round_size(self.players))), fewest)
+
+    @property
+    def _subsets(self) -> int:
+        sets = allowed_sets(self.players)
+        assert sets is not None
+        return len(sets) << len(self.players) - int(sets[-1]).bit_count()

@@ -1,0 +1,70 @@
+"""Who explains R²: Shapley's shares beside the other measures."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.importance.other_measures import car_and_johnson, first_and_last, pratt
+from ...core.moments import Array
+from ...core.threads import one_thread
+from ...errors import whole_number
+from ...model.coding import Term
+from ...model.hierarchy import Groups, Names, line_up
+from ..resampling import Resampler, percentiles
+from .shares import Orders, Shares
+
+# Shares that differ by less than this are tied.
+TIE = 1e-11
+
+
+def importance(
+    resampler: Resampler, resamples: int, seed: int, groups: Groups, always: Names, orders: Orders
+) -> pd.DataFrame:
+    fit, seed = resampler.fit, whole_number("seed", seed, least=0)
+    drawn = resampler.draw(resamples, seed) if whole_number("resamples", resamples, least=0) else None
+    lineup, players = line_up(fit, groups, always)
+    with one_thread():
+        shares = Shares(fit, players, orders, seed)
+        columns: dict[str, Any] = {"shapley": shares.values}
+        if not shares.exact:
+            columns["shapley_mcse"] = shares.sampled.error
+        attrs = {"r2": float(fit.ols.r2), "always_r2": 0.0}
+        if players.always:
+            attrs["always_r2"] = max(attrs["r2"] - float(shares.values.sum()), 0)
+        if drawn:
+            columns |= _intervals(shares.values, shares.resample(drawn), fit.level)
+            attrs |= drawn.describe()
+        columns["pratt"] = pratt(fit.candidates, players)
+        coded = any(_depends_on_coding(term) for terms in lineup.values() for term in terms)
+        columns["car"], columns["johnson"] = (
+            (np.nan,) * 2 if coded else car_and_johnson(fit.candidates, players)
+        )
+        columns["first"], columns["last"] = first_and_last(fit.candidates, players)
+    table = pd.DataFrame(columns, index=pd.Index(list(lineup), name="term"))
+    table.attrs = attrs | shares.description
+    return table
+
+
+def _depends_on_coding(term: Term) -> bool:
+    """Another reference level only flips the sign of a lone dummy, but gives new columns otherwise."""
+    return term.has_factor and (len(term.columns) > 1 or len(term.variables) > 1)
+
+
+def _intervals(shares: Array, resampled: Array, level: float) -> dict[str, Any]:
+    low, high = percentiles(resampled, level)
+    best, worst = _ranks(resampled[~np.isnan(resampled).any(axis=1)])
+    return {
+        "shapley_low": low,
+        "shapley_high": high,
+        "rank": np.argsort(_ranks(shares[None])[0][0], kind="stable").argsort() + 1,
+        "rank_low": percentiles(best, level, "lower")[0],
+        "rank_high": percentiles(worst, level, "higher")[1],
+    }
+
+
+def _ranks(shares: Array) -> tuple[np.ndarray, np.ndarray]:
+    """The best and the worst rank that each share can claim in its row. They differ only in a tie."""
+    ahead = [(shares > own[:, None] + TIE).sum(axis=1) for own in shares.T]
+    behind = [(shares < own[:, None] - TIE).sum(axis=1) for own in shares.T]
+    return 1 + np.transpose(ahead), shares.shape[1] - np.transpose(behind)

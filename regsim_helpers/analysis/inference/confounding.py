@@ -1,0 +1,89 @@
+"""One term's coefficient before and after adjustment, and within strata."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError, Note, find, warn
+from ...model.fit import Fit
+from ...model.specification import Specification, Variable, level_name
+from ...reading import Chunk
+from ...text import listing, number, quoted
+from .refitting import comparable_coefficients, restricted
+from .tests import COEFFICIENT_COLUMNS
+
+# A number with more distinct values than this is cut at its quartiles.
+MOST_NUMERIC_STRATA = 6
+
+
+def confounding(fit: Fit, exposure: str, by: str | Sequence[str] | None) -> pd.DataFrame:
+    specification = fit.specification
+    terms = {term.name: term for term in fit.terms}
+    term = terms[find("term", exposure, list(terms))]
+    others = [name for name in specification.variables if name not in term.variables]
+    names = others if by is None else [find("other predictor", n, others) for n in np.atleast_1d(by).tolist()]
+    if not names:
+        raise InputError(f"The model holds nothing to adjust {quoted(term.name)} for.")
+    if higher := [other.name for other in fit.terms if term.variables < other.variables]:
+        raise InputError(
+            f"The effect of {quoted(term.name)} is not one number in a model with {quoted(higher[0])}. "
+            "Leave the interaction out: the strata show how the effect varies."
+        )
+    # The variables stay, so that every model loses the same rows to gaps.
+    fewer = tuple(t for t in specification.terms if set(t).isdisjoint(names))
+    models = {"unadjusted": replace(specification, terms=fewer), "adjusted": specification}
+    if len(names) == 1:
+        # A stratum may lack another factor's reference level, which does not matter to the exposure.
+        variables = {
+            name: variable if name in term.variables else replace(variable, reference=None)
+            for name, variable in specification.variables.items()
+        }
+        for label, stays in _strata(fit, variables[names[0]]):
+            stratum = restricted(fit, "being in another stratum", stays)
+            models[label] = replace(stratum, terms=fewer, variables=variables)
+    columns = [
+        fit.model.coding.names[j] for t in fit.model.coding.terms if t.name == term.name for j in t.columns
+    ]
+    tables = {label: _estimates(fit, model, columns) for label, model in models.items()}
+    if empty := [label for label, table in tables.items() if table.estimate.isna().any()]:
+        message = f"{quoted(term.name)} is NaN for {listing(empty)}: too few rows, or it does not vary there."
+        warn([Note("strata", message)])
+    return pd.concat(tables, names=["model", "term"]).reset_index("term")
+
+
+def _estimates(parent: Fit, specification: Specification, columns: list[str]) -> pd.DataFrame:
+    try:
+        fit = (
+            parent
+            if specification is parent.specification
+            else Fit(specification, parent.errors, parent.level)
+        )
+    except InputError:
+        return pd.DataFrame(np.nan, index=columns, columns=[*COEFFICIENT_COLUMNS, "n"])
+    return comparable_coefficients(fit, parent).reindex(columns).assign(n=fit.n)
+
+
+def _strata(fit: Fit, variable: Variable) -> Iterator[tuple[str, Callable[[Chunk], np.ndarray]]]:
+    name = variable.name
+    if variable.levels is not None:
+        for code in fit.model.coding.present[name]:
+            yield f"{name} = {variable.levels[code]}", partial(_between, variable, code - 1, code)
+    elif not variable.parts:
+        values = np.concatenate(list(fit.model.each_chunk(lambda seen: seen.values.get(name, np.empty(0)))))
+        edges = np.unique(values)
+        few = len(edges) <= MOST_NUMERIC_STRATA
+        if not few:
+            edges = np.unique(np.quantile(values, [0.25, 0.5, 0.75, 1], method="lower"))
+        for low, high in pairwise([-np.inf, *edges]):
+            start = number(values[values > low].min(), 4)
+            label = f"{name} = {level_name(float(high))}" if few else f"{name} {start} to {number(high, 4)}"
+            yield label, partial(_between, variable, low, high)
+
+
+def _between(variable: Variable, low: float, high: float, chunk: Chunk) -> np.ndarray:
+    values = variable.read(chunk.values)
+    return (values > low) & (values <= high)

@@ -1,0 +1,124 @@
+"""Predictions for new rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.moments import Array, piece_rows
+from ...core.ols import critical_t
+from ...core.rank import relations
+from ...errors import InputError, Note, warn
+from ...model.fit import Fit, FittedRows
+from ...model.usable_rows import usable_rows
+from ...reading import Chunk, ReadOptions, open_table
+from ...text import counted, quoted
+
+VALUES = ["fit", "conf_low", "conf_high", "pred_low", "pred_high"]
+FLAGS = ["extrapolated", "hidden"]
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Where the fitted rows lie: their largest leverage at weight 1, and each column's range."""
+
+    leverage: float
+    low: Array
+    high: Array
+
+
+def reach(fit: Fit) -> Reach:
+    def part(piece: FittedRows) -> tuple[float, Array, Array]:
+        weights, matrix = piece.rows.weights, piece.rows.matrix[:, :-1]
+        leverage = piece.influence.leverage / (1 if weights is None else weights)
+        return leverage.max(), matrix.min(axis=0), matrix.max(axis=0)
+
+    leverage, low, high = zip(*fit.each(part), strict=True)
+    return Reach(max(leverage), np.min(low, axis=0), np.max(high, axis=0))
+
+
+def predict(fit: Fit, seen: Reach, new: Any, options: ReadOptions) -> pd.DataFrame:
+    specification = fit.specification
+    for variable in specification.variables.values():
+        if not variable.row_by_row:
+            raise InputError(
+                f"{quoted(variable.name)} depends on the other rows, so a new row has no value for it. "
+                "Use center(x) or scale(x), or write the numbers out."
+            )
+    inputs = list(dict.fromkeys(name for v in specification.variables.values() for name in v.inputs))
+    table = open_table(_as_table(new), inputs, options)
+    weights = specification.weights
+    if weights is not None and weights.casefold() in {name.casefold() for name in table.names}:
+        inputs = list(dict.fromkeys([*inputs, weights]))
+    ours = {table.resolve(name): name for name in inputs}
+    like = {theirs: specification.dataset.columns[name] for theirs, name in ours.items()}
+    dataset = table.read(list(ours) or table.names[:1], like=like)
+
+    def of_chunk(chunk: Chunk) -> pd.DataFrame:
+        return _predict(fit, seen, Chunk(chunk.labels, {ours[name]: chunk.values[name] for name in ours}))
+
+    result = pd.concat(dataset.map(of_chunk))
+    notes = list(dataset.notes)
+    if lacking := int(result["fit"].isna().sum()):
+        notes.append(Note("rows", f"No prediction for {counted(lacking, 'row')} with a value missing."))
+    if weights is not None and weights not in inputs:
+        notes.append(Note("weights", f"Prediction intervals are NaN: the new rows lack {quoted(weights)}."))
+    warn(notes)
+    return result
+
+
+def _as_table(new: Any) -> Any:
+    if isinstance(new, pd.Series):
+        return pd.DataFrame([new.to_dict()], index=[new.name or 0])
+    if isinstance(new, Mapping | list):
+        single = isinstance(new, Mapping) and all(np.ndim(value) == 0 for value in new.values())
+        try:
+            return pd.DataFrame([new] if single else new)
+        except ValueError as error:
+            raise InputError(f"The new rows do not form a table: {error}.") from None
+    return new
+
+
+def _predict(fit: Fit, seen: Reach, chunk: Chunk) -> pd.DataFrame:
+    specification, n = fit.specification, len(chunk.labels)
+    usable = usable_rows(specification, chunk, specification.variables.values())
+    _refuse_unseen_levels(fit, usable.values)
+    positions = np.arange(n) if usable.positions is None else usable.positions
+    weights = np.ones(n) if specification.weights is None else chunk.values.get(specification.weights, np.nan)
+    noise = fit.sigma**2 / np.where(weights > 0, weights, np.full(n, np.nan))
+    values, flags = np.full((len(VALUES), n), np.nan), np.zeros((len(FLAGS), n), dtype=bool)
+    critical, step = critical_t(fit.df, fit.level), piece_rows(fit.everything.p + 1)
+    for start in range(0, len(positions), step):
+        at = positions[start : start + step]
+        matrix = fit.model.coding.matrix(usable.values, slice(start, start + len(at)))
+        basis, shift = fit.basis(matrix)
+        mean, variance = fit.moments.means[-1] + shift, fit.variances(basis)
+        near, far = critical * np.sqrt(variance), critical * np.sqrt(variance + noise[at])
+        values[:, at] = mean, mean - near, mean + near, mean - far, mean + far
+        slack = 1e-9 * (seen.high - seen.low)
+        beyond = ((matrix[:, :-1] < seen.low - slack) | (matrix[:, :-1] > seen.high + slack)).any(axis=1)
+        unusual = (np.sum(basis**2, axis=1) > seen.leverage * (1 + 1e-6)) | _breaks_a_relation(fit, matrix)
+        flags[:, at] = beyond | unusual, unusual & ~beyond
+    return pd.DataFrame(dict(zip([*VALUES, *FLAGS], [*values, *flags], strict=True)), index=chunk.labels)
+
+
+def _refuse_unseen_levels(fit: Fit, values: Mapping[str, np.ndarray]) -> None:
+    for name, present in fit.model.coding.present.items():
+        for code in np.setdiff1d(values.get(name, present), present):
+            level = fit.specification.level(name, code)
+            raise InputError(
+                f"No row that the model was fitted to has the level {quoted(level)} of {quoted(name)}."
+            )
+
+
+def _breaks_a_relation(fit: Fit, matrix: Array) -> np.ndarray:
+    """Rows where an aliased column is not what the others make it. The data say nothing about those."""
+    broken = np.zeros(len(matrix), dtype=bool)
+    if len(fit.kept) < fit.everything.p:
+        for column, relation in relations(fit.candidates, fit.kept).items():
+            parts = relation.parts(matrix)
+            size = np.abs(parts).sum(axis=1) + abs(relation.constant)
+            broken |= np.abs(relation.constant + parts.sum(axis=1) - matrix[:, column]) > 1e-6 * size
+    return broken

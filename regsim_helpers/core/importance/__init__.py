@@ -1,0 +1,1 @@
+"""Ways to divide R² among terms."""

@@ -1,0 +1,120 @@
+"""The fit of every subset of the players, for a batch of data sets.
+
+Players are decided one at a time, which doubles the models in hand. Each model holds the triangular factor
+of the undecided columns, net of those it took. Taking the next player is a slice of that factor, and
+leaving it out is a few rotations. No cross-products are formed, so ill-conditioned designs keep their digits.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..echelon import echelon
+from ..moments import Array, Moments
+from ..term_sets import Lineup, Players, membership, set_of
+
+# How many numbers to work on at once: few enough for the processor's cache, enough to keep NumPy busy.
+PIECE = 2**17
+SHORTEST_VECTOR = 2**10
+LARGEST_PIECE = 2**22
+# Two models tie if what they leave unexplained differs by this fraction, or is rounding in both.
+TIE, NOTHING = 1e-9, 1e-22
+
+
+def best_of_each_size(moments: Moments, players: Lineup = None) -> tuple[np.ndarray, Array]:
+    """Each data set's best subsets, by trying all. Ties go to the earlier players.
+
+    Returns:
+        Who is in, `(..., sizes, players)`, and R², `(..., sizes)`. Sizes run from 0 to all players.
+    """
+    players = Players.of(moments, players)
+    count, flat = len(players), flattened(moments)
+    sizes = np.bitwise_count(np.arange(2**count))
+    of_size = [np.flatnonzero(sizes == size) for size in range(count + 1)]
+    best, r2 = np.zeros((len(flat.means), count + 1), np.int64), np.zeros((len(flat.means), count + 1))
+    step = max(LARGEST_PIECE // 4 >> count, 1)
+    for start in range(0, len(best), step):
+        part = flat[start : start + step]
+        table = np.full((2**count, len(part.means)), np.inf)
+        for batch, sets, unexplained in every_subset(part, players):
+            table[sets, batch] = unexplained
+        for size, sets in enumerate(of_size):
+            rivals = table[sets]
+            least = rivals.min(axis=0)
+            best[start : start + step, size] = sets[(rivals <= least * (1 + TIE) + NOTHING).argmax(axis=0)]
+            r2[start : start + step, size] = 1 - least
+    return membership(best.reshape(*moments.shape, -1), count), r2.reshape(*moments.shape, -1)
+
+
+def work(players: Players) -> float:
+    """The effort of trying every subset of one data set, in subsets of single predictors."""
+    widths = np.sort(players.widths)[::-1]
+    remaining = widths.sum() - widths.cumsum() + 1
+    return float(2.0 ** np.arange(len(widths)) @ (widths * remaining**2)) / 6
+
+
+def flattened(moments: Moments) -> Moments:
+    """The same data sets along exactly one axis."""
+    return moments[np.ones(moments.shape, dtype=bool)] if len(moments.shape) != 1 else moments
+
+
+def every_subset(moments: Moments, players: Players) -> Iterator[tuple[slice, np.ndarray, Array]]:
+    """In pieces: a slice of the flattened batch, some sets, and their 1 − R² as `(sets, data sets)`."""
+    # Wide players go first, while the models are few.
+    order = sorted(range(len(players)), key=lambda player: -players.widths[player])
+    columns, skip, flat = players.positions(order), len(players.always), flattened(moments)
+    step = max(min(SHORTEST_VECTOR, LARGEST_PIECE // (len(columns) + 1) ** 2), 1)
+    for start in range(0, len(flat.means), step):
+        batch = slice(start, start + step)
+        reduced = echelon(flat[batch], columns)
+        factors = np.moveaxis(reduced.factor[:, skip:, skip:], 0, -1)[:, :, None].copy()
+        factors[-1, -1] = np.where(reduced.constant_response, np.nan, factors[-1, -1] ** 2)
+        noise = [column if column.any() else None for column in reduced.noise.T[skip:]]
+        for sets, unexplained in _decide(factors, np.zeros(1, np.int64), order, players, noise):
+            yield batch, sets, unexplained
+
+
+def _decide(
+    factors: Array, sets: np.ndarray, order: list[int], players: Players, noise: list[Array | None]
+) -> Iterator[tuple[np.ndarray, Array]]:
+    """`factors` is `(columns, columns, sets, data sets)`, with its last corner squared: it is 1 − R²."""
+    if not order:
+        yield sets, factors[0, 0]
+        return
+    models = factors[0, 0].size
+    crowded = models > SHORTEST_VECTOR and max(factors.size, models << len(order)) > PIECE
+    if len(sets) > 1 and (crowded or factors.size > LARGEST_PIECE):
+        for half in (slice(len(sets) // 2), slice(len(sets) // 2, None)):
+            yield from _decide(factors[:, :, half], sets[half], order, players, noise)
+        return
+    player, rest = order[0], order[1:]
+    width = players.widths[player]
+    without = players.may_leave(player, sets) if players.needed_by[player] else slice(None)
+    taking = players.may_enter(player, sets, set_of(rest)) if players.needs[player] else slice(None)
+    remaining, leaving = factors[width:, width:], sets[without]
+    doubled = np.concatenate([remaining[:, :, without], remaining[:, :, taking]], axis=2)
+    for row in factors[:width, width:, without]:
+        _absorb(doubled[:, :, : len(leaving)], row.copy(), noise[width:])
+    sets = np.concatenate([leaving, sets[taking] | 1 << player])
+    yield from _decide(doubled, sets, rest, players, noise[width:])
+
+
+def _absorb(factors: Array, row: Array, noise: list[Array | None]) -> None:
+    """Rotate one more row into each factor, in place. A collinear column's row stays zero while it can."""
+    for j, floor in enumerate(noise):
+        pivot, entry = factors[j, j], row[j]
+        length = np.sqrt(pivot * pivot + entry * entry)
+        if floor is None:
+            cos, sin = pivot / length, entry / length
+        else:
+            idle = length <= floor
+            divisor = np.where(idle, np.inf, length)
+            cos, sin, length = pivot / divisor + idle, entry / divisor, np.where(idle, 0, length)
+        pivot[...] = length
+        upper, lower = factors[j, j + 1 :], row[j + 1 :]
+        turned = sin * upper
+        upper *= cos
+        upper += sin * lower
+        lower *= cos
+        lower -= turned
+    factors[-1, -1] += row[-1] * row[-1]
