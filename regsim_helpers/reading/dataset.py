@@ -27,10 +27,11 @@ class Column:
 
 @dataclass(frozen=True)
 class Chunk:
-    """Consecutive rows: their labels, and one read-only array for each column."""
+    """Consecutive rows: their labels, one read-only array for each column, and the position of the first."""
 
     labels: pd.Index
     values: dict[str, np.ndarray]
+    start: int = 0
 
 
 class Dataset(ABC):
@@ -51,3 +52,13 @@ class Dataset(ABC):
     @abstractmethod
     def map(self, function: Callable[[Chunk], Result]) -> Iterator[Result]:
         """`function` of each chunk, in order. Every call visits the same rows, perhaps on another machine."""
+
+
+def labels_key(name: str) -> str:
+    """Where a dataset has a column that was asked for as labels. No column's name ends in a space."""
+    return f"{name} as labels "
+
+
+def times_key(name: str) -> str:
+    """Where a dataset has a column that was asked for as times."""
+    return f"{name} as times "

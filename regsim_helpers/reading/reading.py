@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
 from ..errors import InputError, Note
 from ..text import listing, quoted
@@ -97,6 +98,7 @@ class Reading:
                 tally = survey.tallies[position]
                 if tally.spellings is None and not tally.values and not tally.orders and self._is_text(tally):
                     raise too_many_levels(self.source.names[position])
+        self.starts = [0, *accumulate(survey.lengths)]
         return survey, spool
 
     def _is_text(self, tally: Tally) -> bool:
@@ -152,7 +154,7 @@ class Reading:
             else Column("number", unit=units[at])
             for at in kept
         }
-        finish = Finish({names[position]: position for position in kept}, levels)
+        finish = Finish({names[position]: position for position in kept}, levels, self.starts)
         if self.source.remote:
             visit = partial(self.source.map, positions=self.positions)
             return Rows(columns, notes, removed, True, partial(visit_remote, visit, self.plan, finish))

@@ -45,6 +45,7 @@ class Finish:
 
     positions: Mapping[str, int]
     levels: Mapping[int, Levels]
+    starts: list[int]
 
     def __call__(self, piece: Piece) -> Chunk:
         values = {}
@@ -58,7 +59,7 @@ class Finish:
             else:  # Only gaps, which looked like numbers.
                 array = np.full(len(piece.labels), -1, np.intp)
             values[name] = read_only(array)
-        return Chunk(piece.labels, values)
+        return Chunk(piece.labels, values, self.starts[piece.number])
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

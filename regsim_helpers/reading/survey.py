@@ -27,6 +27,7 @@ class Piece:
 
     labels: pd.Index
     values: dict[int, np.ndarray | tuple[np.ndarray, list[str]]]
+    number: int
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Survey:
 
     tallies: dict[int, Tally] = field(default_factory=dict)
     styles: set[Style] = field(default_factory=set)
+    lengths: list[int] = field(default_factory=list)
     ledger: Ledger = field(default_factory=Ledger)
     counts: Counter[str] = field(default_factory=Counter)
     rows: dict[str, list[object]] = field(default_factory=dict)
@@ -55,6 +57,7 @@ class Survey:
             self.rows[kind] = [*self.rows.get(kind, []), *labels][:LISTED_ROWS]
         self.counts.update(later.counts)
         self.styles |= later.styles
+        self.lengths += later.lengths
         if later.ledger.between:
             self.ledger.add(later.ledger)
 
@@ -112,7 +115,8 @@ class Plan:
             survey.ledger = write_ledger(
                 batch.number, labels, [*_index_cells(labels), *texts.values()], summed
             )
-        return survey, Piece(labels, values)
+        survey.lengths = [len(labels)]
+        return survey, Piece(labels, values, batch.number)
 
     def _cells(self, batch: Batch, position: int) -> Cells:
         meaning = self.meanings.get(position)
