@@ -53,11 +53,14 @@ def sampled_shares(scenario: Design, reps: int, seed: int) -> pd.DataFrame:
 
 def entries(analysis: Analysis, column: str) -> pd.DataFrame:
     """A model column joins each subset of the others: how many `others`, its `gain` in R², its `slope`."""
-    fit = analysis.engine
-    own = fit.names.index(find("model column", column, fit.names))
-    others, rows = np.delete(np.arange(len(fit.names)), own), []
+    names, n = list(analysis.indicators.index), int(analysis.fit.n)
+    order = [*names, analysis.covariances.index[0]]
+    root = np.linalg.cholesky(analysis.covariances.loc[order, order]).T
+    whole = Moments(n, n, np.zeros(len(order)), np.sqrt(n - 1) * root)
+    own = names.index(find("model column", column, names))
+    others, rows = np.delete(np.arange(len(names)), own), []
     for chosen in range(2 ** len(others)):
-        moments = fit.moments.subset([*others[members(chosen)], own])
+        moments = whole.subset([*others[members(chosen)], own])
         gain = (moments.factor[-2, -1] / moments.norms[-1]) ** 2
         rows.append((chosen.bit_count(), gain, OLS(moments).slopes[-1]))
     return pd.DataFrame(rows, columns=["others", "gain", "slope"])

@@ -1,31 +1,12 @@
-"""Simulated numbers for a sentence, each with its Monte Carlo error."""
-
-from dataclasses import dataclass
+"""The lines of the paper's figures in words, each value with its Monte Carlo error."""
 
 import numpy as np
 import pandas as pd
 
-from ..text import listing, minus, with_error
+from ..beyond.averages import Estimate, mean_of
+from ..text import listing
 
-# A smaller error is rounded up to this, so that no sentence carries more than four decimals.
-LEAST_ERROR = 0.0002
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A simulated value, which prints as `value ± Monte Carlo standard error`."""
-
-    value: float
-    mcse: float
-    percent: bool = False
-
-    def __str__(self) -> str:
-        if np.isnan(self.value):
-            return "undefined"
-        scale, unit = (100, "%") if self.percent else (1, "")
-        error = max(self.mcse, LEAST_ERROR) if self.mcse > 0 else 0
-        text = with_error(scale * self.value, scale * error) + unit
-        return minus(text).replace(" ", "\N{NO-BREAK SPACE}")
+__all__ = ["Estimate", "Reader", "mean_of"]
 
 
 class Reader:
@@ -53,20 +34,6 @@ class Reader:
         """Every line's value in one scenario."""
         terms = self._frame.term.unique()
         return listing([f"{self(term, rho, sigma)} ({term})" for term in terms], most=len(terms))
-
-
-def mean_of(
-    values: pd.Series | np.ndarray, percent: bool = False, scenarios: pd.Series | None = None
-) -> Estimate:
-    """The mean of independent values.
-
-    Where they come from several `scenarios`, the gaps between those are by design and add no error.
-    """
-    series = pd.Series(values, dtype=float)
-    if scenarios is None:
-        return Estimate(series.mean(), series.sem(), percent)
-    variances = series.groupby(scenarios).transform("var")
-    return Estimate(series.mean(), np.sqrt(variances.mean() / len(series)), percent)
 
 
 def _change(ends: dict[str, Estimate]) -> str:
