@@ -46,7 +46,7 @@ def distributions(study: Study, scenarios: Sequence[int], terms: Sequence[str]) 
             axes.axvspan(min(x[0], 0), 0, color=GRID, alpha=0.6, zorder=0, lw=0, label="Wrong sign")
             axes.set_title(f"{term} at ρ = {scenario.labels['rho']:g}")
             axes.set_title(f"true slope {law.median():g}", loc="right", weight="normal", size=9)
-            axes.set(xlim=(x[0], x[-1]), yticks=[], xlabel="Estimate" * (term == terms[-1]), ylabel="")
+            axes.set(xlim=(x[0], x[-1]), yticks=[], xlabel="Estimate" if term == terms[-1] else "", ylabel="")
             axes.spines["left"].set_visible(False)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure

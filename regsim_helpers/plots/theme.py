@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.transforms import ScaledTranslation
 
 Options = ParamSpec("Options")
 
@@ -23,6 +24,8 @@ PREDICTOR_COLOURS = {
 }
 
 WIDTH = 7.6
+# In inches: between the names of two lines, and from a line's end to its name.
+LABEL_GAP, LEADER = 0.125, 0.2
 STYLE: dict[Any, Any] = {
     "font.size": 9.5,
     "axes.titlesize": 10,
@@ -85,25 +88,30 @@ def canvas(
 
 
 def label_ends(axes: Axes, ends: Mapping[str, tuple[float, float]], colours: Sequence[str]) -> None:
-    """Name each line beside its last point, moving names apart. Call it once the y limits are final."""
+    """Name each line, moving names apart and tying each to its line's last point.
+
+    Call it once the y limits are final.
+    """
+    from scipy.optimize import isotonic_regression
+
     to_axes = axes.transData + axes.transAxes.inverted()
     axes.get_ylim()  # Settles any pending autoscaling.
     heights = np.nan_to_num(to_axes.transform(list(ends.values()))[:, 1])
-    gap = 0.18 / (axes.get_position().height * axes.figure.bbox.height / axes.figure.dpi)
+    gap = LABEL_GAP / (axes.get_position().height * axes.figure.bbox.height / axes.figure.dpi)
     order = np.argsort(heights, kind="stable")
     steps = gap * np.arange(len(order))
     # The nearest heights that keep their order and are a gap apart.
-    from scipy.optimize import isotonic_regression
-
     spread = isotonic_regression(heights[order] - steps).x
     heights[order] = np.clip(spread, 0, max(1 - steps[-1], 0)) + steps
-    for (name, (x, _)), height, colour in zip(ends.items(), heights, colours, strict=True):
+    beside = axes.get_xaxis_transform() + ScaledTranslation(LEADER, 0, axes.figure.dpi_scale_trans)
+    for (name, end), height, colour in zip(ends.items(), heights, colours, strict=True):
+        leader = {"arrowstyle": "-", "color": colour, "lw": 0.6, "relpos": (0, 0.5), "shrinkA": 0}
         axes.annotate(
             name,
-            (x, height),
-            xycoords=("data", "axes fraction"),
-            xytext=(5, 0),
-            textcoords="offset points",
+            end,
+            (end[0], height),
+            textcoords=beside,
+            arrowprops=leader | {"patchA": None},
             color=colour,
             va="center",
             fontsize=8.5,

@@ -54,7 +54,9 @@ def scenario_lines(
     spare = cycle([GREEN, PURPLE, ORANGE, BLUE, MUTED])
     colours = {term: (PREDICTOR_COLOURS | SET_COLOURS).get(term) or next(spare) for term in terms}
     alt = f"{title}, against the correlation ρ, for {listing(terms, most=10)}. One panel a level of noise."
-    figure, panels = canvas(alt, columns=len(sigmas), height=3.6, sharex=True, sharey=True)
+    # Each line's name needs room near the line's end.
+    height = max(3.4, 0.43 * len(terms))
+    figure, panels = canvas(alt, columns=len(sigmas), height=height, sharex=True, sharey=True)
     scale = 100 if percent else 1
     panels[0].set(yscale="log" if log else "linear", ylabel=title)
     for axes, sigma in zip(panels, sigmas, strict=True):
@@ -72,7 +74,7 @@ def scenario_lines(
     named = slice(None) if max(map(len, terms)) <= 3 else slice(-1, None)
     for axes, sigma in zip(panels[named], sigmas[named], strict=True):
         last = frame[(frame.sigma == sigma) & (frame.rho == frame.rho.max())].dropna(subset="value")
-        ends = {row.term: (row.rho + 0.02, scale * row.value) for row in last.itertuples()}
+        ends = {row.term: (row.rho, scale * row.value) for row in last.itertuples()}
         if ends:
             label_ends(axes, ends, [colours[term] for term in ends])
     figure.supxlabel("Correlation ρ of a child with its parent")
