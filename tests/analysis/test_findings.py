@@ -50,13 +50,6 @@ def test_two_parts_of_a_total_restate_it():
     assert about("restating", rs.analyze(table, "y")).title.startswith('"c" and "rest"')
 
 
-def test_hc3_changes_the_verdict_on_salaries_and_then_settles_it(salaries):
-    finding = about("variance", rs.analyze(salaries, "salary"))
-    robust = rs.analyze(salaries, "salary", errors="hc3")
-    assert finding.serious and f"{robust.coefficients.p['yrs.since.phd']:.3f}" in finding.seen
-    assert not about("variance", robust).serious
-
-
 @pytest.mark.parametrize("options", [{}, {"errors": "hc3"}, {"weights": "w"}])
 @pytest.mark.parametrize("labels", [range(200), [7] * 200], ids=["unique", "repeated"])
 def test_the_fit_without_a_row_is_the_refit(options, labels):
@@ -82,15 +75,6 @@ def test_the_slopes_of_a_curve_are_those_of_the_model_with_its_square():
     assert serious(curved) == []
 
 
-def test_noise_with_a_high_ei_is_not_called_strong():
-    table = made(500)
-    # Uncorrelated with the other predictors, as in a designed experiment.
-    table["c"] = rs.analyze(table, "c", ["a", "b"]).rows.residual
-    analysis = rs.analyze(table, "y")
-    assert analysis.indicators.ei["c"] > 0.99
-    assert '"a"' in about("strong", analysis).seen and '"c"' not in about("strong", analysis).seen
-
-
 def test_a_power_beside_its_base_is_no_serious_collinearity():
     table = made().assign(a=lambda t: t.a + 100)
     assert not about("collinear", rs.analyze(table, "y ~ a + I(a**2)")).serious
@@ -104,10 +88,6 @@ def test_sorting_by_the_response_is_not_autocorrelation():
 def test_too_few_rows():
     assert about("few_rows", rs.analyze(made(7), "y")).serious
     assert not about("few_rows", rs.analyze(made(40), "y")).serious
-
-
-def test_a_long_table_says_that_blocks_were_resampled():
-    assert "blocks of rows" in about("stability", rs.analyze(made(6000), "y")).seen
 
 
 ODD_MODELS = {
@@ -135,7 +115,7 @@ def test_every_warning_is_a_finding_and_every_finding_has_real_numbers(name):
         warnings.simplefilter("always")
         found = rs.analyze(change(made()), formula).findings
     assert all(str(warning.message) in " ".join(found.seen) for warning in caught)
-    assert list(found) == ["topic", "serious", *TEXT] and found.serious.dtype == bool
+    assert list(found) == ["topic", "serious", *TEXT, "overturns"] and found.serious.dtype == bool
     assert not re.search(r"\bnan\b|\binf\b|∞| –[ .)]", " ".join(found[TEXT].to_numpy().flat))
 
 

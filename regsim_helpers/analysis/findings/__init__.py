@@ -5,7 +5,7 @@ give benchmarks/calibration.py a problem for it to find.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import fields
 from textwrap import fill
 from typing import TYPE_CHECKING
 
@@ -24,8 +24,6 @@ from .restating import restating
 from .reversal import reversal
 from .serial import autocorrelation
 from .size import few_rows, weak_model
-from .stability import stability
-from .strong import strong
 from .variance import unequal_variance
 
 if TYPE_CHECKING:
@@ -34,8 +32,6 @@ if TYPE_CHECKING:
 ALWAYS = [restating, collinear, reversal, few_rows]
 UNLESS_PERFECT = [
     weak_model,
-    strong,
-    stability,
     influential,
     curvature,
     autocorrelation,
@@ -59,13 +55,25 @@ def examine(analysis: "Analysis", skipping: Sequence[object] = ()) -> list[Findi
         return [finding for check in checks for finding in check(case)]
 
 
+def checks_table(found: Sequence[Finding], perfect: bool) -> pd.DataFrame:
+    rows = []
+    for check in ALWAYS + UNLESS_PERFECT:
+        topic = check.__name__.removeprefix("unequal_")
+        titles = "; ".join(finding.title for finding in found if finding.topic == topic)
+        skipped = perfect and check not in ALWAYS
+        outcome = "not run" if skipped else "found" if titles else "passed"
+        rows.append((topic, topic, outcome, "The fit is perfect." if skipped else titles))
+    return pd.DataFrame(rows, columns=["topic", "check", "outcome", "detail"]).set_index("topic")
+
+
 def findings_table(found: Sequence[Finding], notes: Sequence[Note]) -> pd.DataFrame:
     place = {topic: i for i, topic in enumerate(ORDER)}
     ordered = sorted(
         [*found, *from_notes(notes)], key=lambda f: (not f.serious, place.get(f.topic, len(place)))
     )
     index = pd.RangeIndex(1, len(ordered) + 1, name="finding")
-    table = pd.DataFrame(map(asdict, ordered), index, columns=[field.name for field in fields(Finding)])
+    rows = [{**vars(finding), "overturns": tuple(finding.overturns)} for finding in ordered]
+    table = pd.DataFrame(rows, index, columns=[field.name for field in fields(Finding)][:-1])
     return table.astype({"serious": bool})
 
 

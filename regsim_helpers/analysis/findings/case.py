@@ -53,6 +53,30 @@ class Case:
         self.slopes = analysis.coefficients.loc[self.fit.names]
         self.terms = [term for term in self.fit.terms if term.columns]
 
+        self.estimates = self.slopes.estimate.to_numpy()
+        self.margins = self.slopes.conf_high.to_numpy() - self.estimates
+        self.clear = np.abs(self.estimates) > self.margins
+        self.term_of = {j: term for term in self.terms for j in term.columns}
+        self.typical_error = self.fit.sigma * float(np.sqrt(self.fit.n / self.fit.moments.weight))
+        self.spreads = np.sqrt(np.diagonal(self.fit.centred.covariance))
+        self.new_rows = ""
+
+    @cached_property
+    def is_dummy(self) -> np.ndarray:
+        return np.isin(self.sample.predictors, (0, 1)).all(axis=0)
+
+    @cached_property
+    def positive_mean(self) -> float:
+        return float(self.fit.centred.means[-1]) if self.sample.response.min() >= 0 else np.nan
+
+    @cached_property
+    def unscaled_alone(self) -> dict[str, Array]:
+        return {term.name: self.only(term.columns).unscaled_variance for term in self.terms}
+
+    def relatives(self, column: int) -> list[Term]:
+        own = self.term_of[column]
+        return [term for term in self.terms if term is not own and self.inputs(term) & self.inputs(own)]
+
     def inputs(self, term: Term) -> set[str]:
         """The table's columns that a term is made of."""
         return {name for v in term.variables for name in self.fit.specification.variables[v].inputs}

@@ -3,18 +3,54 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...errors import Note
 from ...model.fit import Fit
 from ...summary import Summary
-from ..findings import Finding, examine, findings_table
+from ..findings import Finding, checks_table, examine, findings_table
+from ..findings.case import Case
+from ..findings.suspects import suspects
 from ..overview import overview
+from .verdicts import verdicts
+
+# By the most model columns that it is used for. A wider model is not resampled, which would take minutes.
+RESAMPLES = {40: 1000, 150: 200}
 
 
 class Judging:
     engine: Fit
     notes: list[Note]
+
+    @cached_property
+    def trust(self: Any) -> pd.DataFrame:
+        """Each slope's `estimate conf_low conf_high verdict reason cause rows_needed`."""
+        return verdicts(Case(self.repaired), self._examined)
+
+    @cached_property
+    def checks(self: Any) -> pd.DataFrame:
+        """By topic, each `check`, its `outcome` ("passed", "found" or "not run") and a `detail`."""
+        return checks_table(self._examined, self.engine.perfect)
+
+    @cached_property
+    def flagged(self: Any) -> pd.DataFrame:
+        """The rows that the findings name, the most influential first."""
+        found = suspects(Case(self))
+        why = np.where(found.far, "odd cell", np.where(found.outlying, "outlier", "influential"))
+        rows = self.rows.assign(position=range(self.engine.n))
+        rows = rows[~rows.index.duplicated()].loc[found.index]
+        measures = rows[["position", "fitted", "residual", "standardized", "leverage", "cooks"]]
+        return measures.assign(name=list(map(str, found.index)), why=why)
+
+    @cached_property
+    def shares(self: Any) -> pd.DataFrame:
+        """The one table of importance that the report draws on, resampled where that is quick.
+
+        :meta private:
+        """
+        counts = [count for widest, count in RESAMPLES.items() if self.engine.everything.p <= widest]
+        return self.repaired.importance(counts[0] if counts and self.engine.df >= 5 else 0)
 
     @property
     def findings(self: Any) -> pd.DataFrame:
@@ -38,4 +74,4 @@ class Judging:
 
     @cached_property
     def _examined(self: Any) -> list[Finding]:
-        return examine(self)
+        return examine(self.repaired)
