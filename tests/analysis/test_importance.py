@@ -226,3 +226,34 @@ def test_too_many_terms_are_refused_with_a_way_out():
         analysis.best_subsets()
     with pytest.raises(rs.InputError, match="Group some terms"):
         analysis.importance(orders="all")
+
+
+@pytest.mark.parametrize("curve", ["x + I(x**2) + z", "z + I(x**3) + x + I(x**2) + I(x * z) + w"])
+def test_the_terms_of_one_column_are_one_variable_wherever_its_zero_lies(curve):
+    rows = pd.DataFrame(np.random.default_rng(3).normal(size=(80, 4)), columns=list("xzwy"))
+    rows = rows.assign(z=rows.z + rows.x**2 / 2, y=rows.y + rows.x**2 / 3 + rows.z / 3)
+    near, far = (rs.analyze(rows.assign(x=rows.x + shift), f"y ~ {curve}") for shift in (0, 30))
+    shares = near.importance()
+    assert {"x", "z"} <= set(shares.index) <= {"x", "z", "w", "I(x * z)"}
+    np.testing.assert_allclose(shares.shapley, far.importance().shapley, atol=1e-8)
+    assert near.best_subsets().terms.tolist() == far.best_subsets().terms.tolist()
+    for terms in near.best_subsets().terms:
+        assert ("x" in terms) == ("I(x ** 2)" in terms)
+
+
+def test_a_variable_goes_by_any_of_its_terms_and_a_ratio_stands_alone(cars):
+    analysis = rs.analyze(cars, "Price ~ log(Weight) + Weight + I(Horsepower / Weight) + sqrt(Width)")
+    shares = analysis.importance()
+    assert list(shares.index) == ["Weight", "I(Horsepower / Weight)", "sqrt(Width)"]
+    assert shares["first"].iloc[1] == pytest.approx(cars.Price.corr(cars.Horsepower / cars.Weight) ** 2)
+    assert "Weight" not in analysis.importance(always="log(Weight)").index
+
+
+@pytest.mark.parametrize("by", ["Weight", "I(Weight ** 2)", None])
+def test_the_crude_estimate_leaves_out_every_form_of_a_variable(cars, by):
+    analysis = rs.analyze(cars, "Price ~ Width + Weight + I(Weight**2)")
+    table = analysis.confounding("Width", by)
+    assert table.estimate["unadjusted"] == pytest.approx(np.polyfit(cars.Width, cars.Price, 1)[0])
+    assert table.n.iloc[2:].sum() == len(cars)
+    crude = analysis.confounding("Weight").loc["unadjusted"].estimate
+    np.testing.assert_allclose(crude, np.polyfit(cars.Weight, cars.Price, 2)[1::-1])

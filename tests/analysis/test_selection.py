@@ -224,3 +224,14 @@ def test_a_streamed_table_gets_the_same_answers(weighted):
     streamed = held.like(replace(specification, dataset=InPieces(specification.dataset)))
     assert all(streamed.select(rule) == held.select(rule) for rule in RULES)
     np.testing.assert_allclose(streamed.shrinkage().tuning, held.shrinkage().tuning, rtol=1e-6)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_variable_and_its_square_are_chosen_together_wherever_its_zero_lies(rule):
+    rows = pd.DataFrame(np.random.default_rng(3).normal(size=(80, 4)), columns=list("xzwy"))
+    rows = rows.assign(y=rows.y + rows.x**2 + rows.z / 3)
+    near, far = (rs.analyze(rows.assign(x=rows.x + shift), "y ~ x + z + w + I(x**2)") for shift in (0, 300))
+    for size in (None, 1, 2):
+        chosen = near.select(rule, size)
+        assert chosen == far.select(rule, size)
+        assert ("x" in chosen) == ("I(x ** 2)" in chosen)

@@ -17,12 +17,12 @@ from regsim_helpers.core.moments import Moments
 from regsim_helpers.core.subsets import best as subsets
 from regsim_helpers.core.subsets import branch_and_bound as pruning
 from regsim_helpers.core.subsets.every import best_of_each_size
-from regsim_helpers.core.term_sets import Players, members, set_of
+from regsim_helpers.core.term_sets import Terms, members, set_of
 from tests.core.subset_table import subset_r2
 
 
 def problem(seed, count):
-    """Rows and players with, by chance, factors, a hierarchy, exact relations and columns always in."""
+    """Rows and terms with, by chance, factors, a hierarchy, exact relations and columns always in."""
     rng = np.random.default_rng(seed)
     widths = rng.choice([1, 1, 2, 3], count) if rng.random() < 0.6 else np.ones(count, int)
     p = widths.sum() + rng.integers(2)
@@ -37,69 +37,69 @@ def problem(seed, count):
         for parent in rng.choice(order[:place], 2).tolist():
             needs[order[place]] |= 1 << parent | needs[parent]
     *columns, always = np.split(np.arange(p), widths.cumsum())
-    return np.column_stack([x, y]), Players([own.tolist() for own in columns], needs, always.tolist())
+    return np.column_stack([x, y]), Terms([own.tolist() for own in columns], needs, always.tolist())
 
 
-def refitter(rows, players):
+def refitter(rows, terms):
     centred = rows - rows.mean(axis=0)
 
     @cache
     def r2(chosen):
-        x, y = centred[:, players.positions(members(chosen))], centred[:, -1]
+        x, y = centred[:, terms.positions(members(chosen))], centred[:, -1]
         basis, values, _ = np.linalg.svd(x, full_matrices=False)
         return np.sum((y @ basis[:, values > 1e-9]) ** 2) / (y @ y)
 
     return r2
 
 
-def allowed(players, chosen):
-    return all(players.needs[i] & ~chosen == 0 for i in members(chosen))
+def allowed(terms, chosen):
+    return all(terms.needs[i] & ~chosen == 0 for i in members(chosen))
 
 
-def allowed_orders(players):
-    for order in permutations(range(len(players))):
-        if all(players.needs[i] & ~set_of(order[:turn]) == 0 for turn, i in enumerate(order)):
+def allowed_orders(terms):
+    for order in permutations(range(len(terms))):
+        if all(terms.needs[i] & ~set_of(order[:turn]) == 0 for turn, i in enumerate(order)):
             yield order
 
 
-def sampled(moments, players, rounds, seed=0):
-    turns = draw_orders(players, rounds, np.random.default_rng(seed))
-    return SampledShapley.of(moments, players, turns, lambda done: None)
+def sampled(moments, terms, rounds, seed=0):
+    turns = draw_orders(terms, rounds, np.random.default_rng(seed))
+    return SampledShapley.of(moments, terms, turns, lambda done: None)
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_shares_are_mean_gains_over_the_allowed_orders(seed):
-    rows, players = problem(seed, 5)
-    r2, moments = refitter(rows, players), Moments.from_rows(rows)
+    rows, terms = problem(seed, 5)
+    r2, moments = refitter(rows, terms), Moments.from_rows(rows)
     gains = [
         np.diff([r2(set_of(order[:turn])) for turn in range(6)])[np.argsort(order)]
-        for order in allowed_orders(players)
+        for order in allowed_orders(terms)
     ]
-    exact, estimate = np.mean(gains, axis=0), sampled(moments, players, 300)
-    assert_allclose(shapley(moments, players), exact, atol=1e-11)
+    exact, estimate = np.mean(gains, axis=0), sampled(moments, terms, 300)
+    assert_allclose(shapley(moments, terms), exact, atol=1e-11)
     assert (np.abs(estimate.shares - exact) < 4.5 * estimate.error + 1e-9).all()
-    assert pratt(moments, players).sum() == pytest.approx(r2(31) - r2(0), abs=1e-10)
-    early, late = players.needs, [31 & ~waiting & ~(1 << i) for i, waiting in enumerate(players.needed_by)]
-    for ours, before in zip(first_and_last(moments, players), [early, late], strict=True):
+    assert pratt(moments, terms).sum() == pytest.approx(r2(31) - r2(0), abs=1e-10)
+    early, late = terms.needs, [31 & ~waiting & ~(1 << i) for i, waiting in enumerate(terms.needed_by)]
+    for ours, before in zip(first_and_last(moments, terms), [early, late], strict=True):
         assert_allclose(ours, [r2(s | 1 << i) - r2(s) for i, s in enumerate(before)], atol=1e-10)
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_every_subset_matches_a_refit(seed):
-    rows, players = problem(seed, 7)
-    r2 = refitter(rows, players)
-    expected = [r2(chosen) if allowed(players, chosen) else np.nan for chosen in range(2**7)]
-    assert_allclose(subset_r2(Moments.from_rows(rows), players), expected, atol=1e-11)
+    rows, terms = problem(seed, 7)
+    r2 = refitter(rows, terms)
+    expected = [r2(chosen) if allowed(terms, chosen) else np.nan for chosen in range(2**7)]
+    assert_allclose(subset_r2(Moments.from_rows(rows), terms), expected, atol=1e-11)
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_pruning_finds_what_trying_all_finds(seed, monkeypatch):
     monkeypatch.setattr(subsets, "FEW", 2)
     monkeypatch.setattr(pruning, "BATCH", 2**13)
-    rows, players = problem(seed, 12)
+    rows, terms = problem(seed, 12)
     moments, settled = Moments.from_rows(rows), []
-    best, unexplained = subsets.best_subsets(moments, players, settled.append)
-    inside, r2 = best_of_each_size(moments, players)
+    best, unexplained = subsets.best_subsets(moments, terms, settled.append)
+    inside, r2 = best_of_each_size(moments, terms)
     assert_allclose(1 - unexplained, r2, atol=1e-11)
     assert best == [np.flatnonzero(row).tolist() for row in inside]
     assert sum(settled) == 2**12
@@ -119,7 +119,7 @@ def test_a_batch_gives_what_each_data_set_gives_alone():
         assert_allclose(table[inside[index] @ 2 ** np.arange(8)], r2[index], atol=1e-13)
 
 
-def test_exact_ties_go_to_the_earlier_players_without_trying_them_all():
+def test_exact_ties_go_to_the_earlier_terms_without_trying_them_all():
     design = hadamard(64)[:, 1:].astype(float)
     rows = np.column_stack([design[:, :40], design[:, :41].sum(axis=1)])
     best, _ = subsets.best_subsets(Moments.from_rows(rows))
@@ -127,16 +127,16 @@ def test_exact_ties_go_to_the_earlier_players_without_trying_them_all():
 
 
 def test_drawn_orders_are_uniform_over_the_allowed_ones():
-    players = Players([[j] for j in range(6)], [0, 0, 0, 0b11, 0b110, 0])
-    turns = draw_orders(players, 12_000, np.random.default_rng(2))[:, 0]
+    terms = Terms([[j] for j in range(6)], [0, 0, 0, 0b11, 0b110, 0])
+    turns = draw_orders(terms, 12_000, np.random.default_rng(2))[:, 0]
     drawn, counts = np.unique(turns.argsort(axis=1), axis=0, return_counts=True)
-    assert list(map(tuple, drawn)) == list(allowed_orders(players))
+    assert list(map(tuple, drawn)) == list(allowed_orders(terms))
     assert chisquare(counts).pvalue > 1e-3
 
 
 def test_the_error_of_sampled_shares_is_their_spread():
-    rows, players = problem(3, 9)
+    rows, terms = problem(3, 9)
     moments = Moments.from_rows(rows)
-    runs = [sampled(moments, players, 20, seed) for seed in range(150)]
-    misses = np.array([run.shares for run in runs]) - shapley(moments, players)
+    runs = [sampled(moments, terms, 20, seed) for seed in range(150)]
+    misses = np.array([run.shares for run in runs]) - shapley(moments, terms)
     assert np.mean(misses**2) / np.mean([run.error**2 for run in runs]) == pytest.approx(1, abs=0.25)

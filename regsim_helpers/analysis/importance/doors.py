@@ -25,7 +25,9 @@ class Ranking:
         *,
         orders: Orders = None,
     ) -> pd.DataFrame:
-        """Each term's part of R². A factor is one term, and an interaction follows its main effects.
+        """Each variable's part of R². An interaction follows its main effects.
+
+        A factor counts as one term, and so do all the terms of one column, such as `x` and `I(x**2)`.
 
         Args:
             resamples: Bootstrap resamples for intervals at the analysis's level; 1,000 is usual.
@@ -45,12 +47,15 @@ class Ranking:
     def best_subsets(self) -> pd.DataFrame:
         """By number of terms, the model with the highest R²: `terms r2 adj_r2 cp aic bic parameters`.
 
-        The search is exact. A factor is one term, and an interaction comes only with its main effects.
+        The search is exact. A factor counts as one term, as do all the terms of one column. An interaction
+        comes only with its main effects.
         """
         return best_subsets(self.engine)
 
     def select(self, rule: str, size: int | None = None, seed: int = 1) -> tuple[str, ...]:
-        """The terms that a rule chooses, in model order. Factors stay whole, and main effects come first.
+        """The terms that a rule chooses, in model order. Main effects come before their interaction.
+
+        A factor, or all the terms of one column such as `x` and `I(x**2)`, stay together and count as one.
 
         There are no p-values here on purpose: those of a refit on the same rows would be too small.
 

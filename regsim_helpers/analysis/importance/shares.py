@@ -11,7 +11,7 @@ from ...core.importance.sampled_shapley import SampledShapley
 from ...core.importance.shapley import shapley
 from ...core.moments import Array, ratio
 from ...core.subsets.every import work
-from ...core.term_sets import Players
+from ...core.term_sets import Terms
 from ...errors import InputError, Note, warn, whole_number
 from ...model.fit import Fit
 from ...progress import progress_bar
@@ -32,7 +32,7 @@ NOTICEABLE = 0.1
 
 
 class Shares:
-    """The shares of one line-up of players.
+    """The shares of one set of terms.
 
     Attributes:
         values: The data's shares.
@@ -40,32 +40,32 @@ class Shares:
         description: How they, and any resampled ones, were found.
     """
 
-    def __init__(self, fit: Fit, players: Players, orders: Orders, seed: int) -> None:
-        self.fit, self.players, self.seed = fit, players, seed
+    def __init__(self, fit: Fit, terms: Terms, orders: Orders, seed: int) -> None:
+        self.fit, self.terms, self.seed = fit, terms, seed
         self.all_orders = isinstance(orders, str) and orders == "all"
         self.orders = (
             0 if orders is None or self.all_orders else whole_number('orders, if not "all",', orders, 1)
         )
         if self.orders > limits.SAMPLED_ORDERS:
             raise InputError(f"orders can be at most {limits.SAMPLED_ORDERS:,}, not {self.orders:,}.")
-        countable = len(players) <= limits.EXACT_SHAPLEY_TERMS and (
-            allowed_sets(players, limits.EXACT_SHAPLEY_HIERARCHY) is not None
+        countable = len(terms) <= limits.EXACT_SHAPLEY_TERMS and (
+            allowed_sets(terms, limits.EXACT_SHAPLEY_HIERARCHY) is not None
         )
         if self.all_orders and not countable:
             raise InputError(
-                f"{len(players)} terms have too many orders to take them all. Group some terms, or leave "
+                f"{len(terms)} terms have too many orders to take them all. Group some terms, or leave "
                 "orders unset to sample them."
             )
-        self.exact = countable and (self.all_orders or work(players) <= (QUICK if self.orders else SLOW))
+        self.exact = countable and (self.all_orders or work(terms) <= (QUICK if self.orders else SLOW))
         self.description: dict[str, Any] = {"orders": "all"}
         if self.exact:
             with progress_bar(self._subsets, "Shapley shares", " subsets") as bar:
-                self.values = shapley(fit.candidates, players, bar.update)
+                self.values = shapley(fit.candidates, terms, bar.update)
         else:
             self.values = self.sampled.shares
             self.description["orders"] = count = self.sampled.turns[..., 0].size
             message = (
-                f"The Shapley shares of these {len(players)} terms come from {count:,} sampled orders. Their "
+                f"The Shapley shares of these {len(terms)} terms come from {count:,} sampled orders. Their "
                 f"Monte Carlo error is at most {number(self.sampled.error.max(), 2)}."
             )
             warn([Note("importance", message)])
@@ -73,27 +73,25 @@ class Shares:
     @cached_property
     def sampled(self) -> SampledShapley:
         orders = max(self._affordable(ORDERS, WIDE), self.orders)
-        turns = draw_orders(
-            self.players, self._rounds(orders, FEWEST_ROUNDS), np.random.default_rng(self.seed)
-        )
+        turns = draw_orders(self.terms, self._rounds(orders, FEWEST_ROUNDS), np.random.default_rng(self.seed))
         with progress_bar(turns[..., 0].size, "Shapley shares", " orders") as bar:
-            return SampledShapley.of(self.fit.candidates, self.players, turns, bar.update)
+            return SampledShapley.of(self.fit.candidates, self.terms, turns, bar.update)
 
     def resample(self, resamples: Resamples) -> Array:
-        """`(resamples, players)`; NaN for a resample whose response is constant."""
-        quick = self.exact and not self.orders and resamples.count * work(self.players) <= QUICK
-        if not (self.all_orders or quick or len(self.players) < 3):
+        """`(resamples, terms)`; NaN for a resample whose response is constant."""
+        quick = self.exact and not self.orders and resamples.count * work(self.terms) <= QUICK
+        if not (self.all_orders or quick or len(self.terms) < 3):
             return self._resample_orders(resamples)
         self.description["resample_orders"] = "all"
         with progress_bar(resamples.count * self._subsets, "Resampled shares", " subsets") as bar:
-            return np.concatenate([shapley(batch, self.players, bar.update) for batch in resamples.batches])
+            return np.concatenate([shapley(batch, self.terms, bar.update) for batch in resamples.batches])
 
     def _resample_orders(self, resamples: Resamples) -> Array:
         sampled, each = (
             self.sampled,
             self._rounds(self.orders or self._affordable(RESAMPLE_ORDERS, NARROW), 2),
         )
-        orders, step = each * round_size(self.players), max(2**22 // sampled.turns[:each].size, 1)
+        orders, step = each * round_size(self.terms), max(2**22 // sampled.turns[:each].size, 1)
         found, done = [], 0
         with progress_bar(resamples.count * orders, "Resampled shares", " orders") as bar:
             for batch in resamples.batches:
@@ -118,13 +116,13 @@ class Shares:
 
     def _affordable(self, orders: int, columns: int) -> float:
         """The time of one order grows about as the square of the columns."""
-        return orders * min(columns / (sum(self.players.widths) + 1), 1) ** 2
+        return orders * min(columns / (sum(self.terms.widths) + 1), 1) ** 2
 
     def _rounds(self, orders: float, fewest: int) -> int:
-        return max(int(np.ceil(orders / round_size(self.players))), fewest)
+        return max(int(np.ceil(orders / round_size(self.terms))), fewest)
 
     @property
     def _subsets(self) -> int:
-        sets = allowed_sets(self.players)
+        sets = allowed_sets(self.terms)
         assert sets is not None
-        return len(sets) << len(self.players) - int(sets[-1]).bit_count()
+        return len(sets) << len(self.terms) - int(sets[-1]).bit_count()

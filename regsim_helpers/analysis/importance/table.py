@@ -9,8 +9,7 @@ from ...core.importance.other_measures import car_and_johnson, first_and_last, p
 from ...core.moments import Array
 from ...core.threads import one_thread
 from ...errors import whole_number
-from ...model.coding import Term
-from ...model.hierarchy import Groups, Names, line_up
+from ...model.hierarchy import Groups, Names, Predictor, grouped
 from ..resampling import Resampler, percentiles
 from .shares import Orders, Shares
 
@@ -23,32 +22,34 @@ def importance(
 ) -> pd.DataFrame:
     fit, seed = resampler.fit, whole_number("seed", seed, least=0)
     drawn = resampler.draw(resamples, seed) if whole_number("resamples", resamples, least=0) else None
-    lineup, players = line_up(fit, groups, always)
+    by_name, terms = grouped(fit, groups, always)
     with one_thread():
-        shares = Shares(fit, players, orders, seed)
+        shares = Shares(fit, terms, orders, seed)
         columns: dict[str, Any] = {"shapley": shares.values}
         if not shares.exact:
             columns["shapley_mcse"] = shares.sampled.error
         attrs = {"r2": float(fit.ols.r2), "always_r2": 0.0}
-        if players.always:
+        if terms.always:
             attrs["always_r2"] = max(attrs["r2"] - float(shares.values.sum()), 0)
         if drawn:
             columns |= _intervals(shares.values, shares.resample(drawn), fit.level)
             attrs |= drawn.describe()
-        columns["pratt"] = pratt(fit.candidates, players)
-        coded = any(_depends_on_coding(term) for terms in lineup.values() for term in terms)
+        columns["pratt"] = pratt(fit.candidates, terms)
+        coded = any(_depends_on_coding(predictor) for own in by_name.values() for predictor in own)
         columns["car"], columns["johnson"] = (
-            (np.nan,) * 2 if coded else car_and_johnson(fit.candidates, players)
+            (np.nan,) * 2 if coded else car_and_johnson(fit.candidates, terms)
         )
-        columns["first"], columns["last"] = first_and_last(fit.candidates, players)
-    table = pd.DataFrame(columns, index=pd.Index(list(lineup), name="term"))
+        columns["first"], columns["last"] = first_and_last(fit.candidates, terms)
+    table = pd.DataFrame(columns, index=pd.Index(list(by_name), name="term"))
     table.attrs = attrs | shares.description
     return table
 
 
-def _depends_on_coding(term: Term) -> bool:
-    """Another reference level only flips the sign of a lone dummy, but gives new columns otherwise."""
-    return term.has_factor and (len(term.columns) > 1 or len(term.variables) > 1)
+def _depends_on_coding(predictor: Predictor) -> bool:
+    """Another reference level only flips a lone dummy's sign. Otherwise it gives new columns, as another
+    origin does for x and x²."""
+    term, *others = predictor.terms
+    return bool(others) or (term.has_factor and (len(term.columns) > 1 or len(term.variables) > 1))
 
 
 def _intervals(shares: Array, resampled: Array, level: float) -> dict[str, Any]:

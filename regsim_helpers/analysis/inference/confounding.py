@@ -10,6 +10,7 @@ import pandas as pd
 
 from ...errors import InputError, Note, find, warn
 from ...model.fit import Fit
+from ...model.hierarchy import predictor_called, predictors, sources
 from ...model.specification import Specification, Variable, level_name
 from ...reading import Chunk
 from ...text import listing, number, quoted
@@ -22,35 +23,38 @@ MOST_NUMERIC_STRATA = 6
 
 def confounding(fit: Fit, exposure: str, by: str | Sequence[str] | None) -> pd.DataFrame:
     specification = fit.specification
-    terms = {term.name: term for term in fit.terms}
-    term = terms[find("term", exposure, list(terms))]
-    others = [name for name in specification.variables if name not in term.variables]
+    known, built_from = predictors(fit), sources(specification)
+    own = predictor_called(exposure, known)
+    others = {name: found for name, found in built_from.items() if own.sources.isdisjoint(found)}
+    # A variable goes by the name of its column, and by that of any of its forms.
+    others |= {source: (source,) for found in others.values() for source in found}
     names = others if by is None else [find("other predictor", n, others) for n in np.atleast_1d(by).tolist()]
-    if not names:
-        raise InputError(f"The model holds nothing to adjust {quoted(term.name)} for.")
-    if higher := [other.name for other in fit.terms if term.variables < other.variables]:
+    adjusting = {source for name in names for source in others[name]}
+    if higher := [other.name for other in known.values() if own.sources < other.sources]:
         raise InputError(
-            f"The effect of {quoted(term.name)} is not one number in a model with {quoted(higher[0])}. "
+            f"The effect of {quoted(own.name)} is not one number in a model with {quoted(higher[0])}. "
             "Leave the interaction out: the strata show how the effect varies."
         )
+    if not adjusting:
+        raise InputError(f"The model holds nothing to adjust {quoted(own.name)} for.")
     # The variables stay, so that every model loses the same rows to gaps.
-    fewer = tuple(t for t in specification.terms if set(t).isdisjoint(names))
+    fewer = tuple(t for t in specification.terms if all(adjusting.isdisjoint(built_from[v]) for v in t))
     models = {"unadjusted": replace(specification, terms=fewer), "adjusted": specification}
-    if len(names) == 1:
+    if len(adjusting) == 1:
         # A stratum may lack another factor's reference level, which does not matter to the exposure.
         variables = {
-            name: variable if name in term.variables else replace(variable, reference=None)
+            name: replace(variable, reference=None) if name in others else variable
             for name, variable in specification.variables.items()
         }
-        for label, stays in _strata(fit, variables[names[0]]):
+        forms = [name for name, found in built_from.items() if set(found) == adjusting]
+        for label, stays in _strata(fit, variables[min(forms, key=len)]):
             stratum = restricted(fit, "being in another stratum", stays)
             models[label] = replace(stratum, terms=fewer, variables=variables)
-    columns = [
-        fit.model.coding.names[j] for t in fit.model.coding.terms if t.name == term.name for j in t.columns
-    ]
+    coding, wanted = fit.model.coding, {term.name for term in own.terms}
+    columns = [coding.names[j] for term in coding.terms if term.name in wanted for j in term.columns]
     tables = {label: _estimates(fit, model, columns) for label, model in models.items()}
     if empty := [label for label, table in tables.items() if table.estimate.isna().any()]:
-        message = f"{quoted(term.name)} is NaN for {listing(empty)}: too few rows, or it does not vary there."
+        message = f"{quoted(own.name)} is NaN for {listing(empty)}: too few rows, or it does not vary there."
         warn([Note("strata", message)])
     return pd.concat(tables, names=["model", "term"]).reset_index("term")
 

@@ -10,22 +10,23 @@ from ...core.subsets import best as subsets
 from ...core.threads import one_thread
 from ...errors import InputError
 from ...model.fit import Fit
-from ...model.hierarchy import line_up
+from ...model.hierarchy import grouped
 from ...progress import progress_bar
 
 
 def best_subsets(fit: Fit) -> pd.DataFrame:
-    if (count := len(fit.terms)) > limits.BEST_SUBSET_TERMS:
+    by_name, terms = grouped(fit)
+    if (count := len(terms)) > limits.BEST_SUBSET_TERMS:
         raise InputError(
             f"Best subsets can take up to {limits.BEST_SUBSET_TERMS} terms, and the model has {count:,}. "
             'Use select("stepwise") or select("lasso"), or name fewer predictors.'
         )
-    lineup, players = line_up(fit)
-    moments, names = fit.candidates, list(lineup)
+    moments = fit.candidates
+    owners = {term.name: i for i, (predictor,) in enumerate(by_name.values()) for term in predictor.terms}
     with one_thread(), progress_bar(2.0**count, "Best subsets", " subsets") as bar:
-        best, unexplained = subsets.best_subsets(moments, players, bar.update)
+        best, unexplained = subsets.best_subsets(moments, terms, bar.update)
         best, unexplained = best[1:], unexplained[1:]
-        ranks = [_rank(fit, players.positions(chosen)) for chosen in best]
+        ranks = [_rank(fit, terms.positions(chosen)) for chosen in best]
     parameters, r2, rss = (
         np.array(ranks) + fit.intercept,
         1 - unexplained,
@@ -33,7 +34,7 @@ def best_subsets(fit: Fit) -> pd.DataFrame:
     )
     loglik = criteria.log_likelihood(rss, fit.n, _log_weights(fit))
     columns = {
-        "terms": [tuple(names[player] for player in chosen) for chosen in best],
+        "terms": [tuple(term.name for term in fit.terms if owners[term.name] in chosen) for chosen in best],
         "r2": r2,
         "adj_r2": criteria.adjusted_r2(r2, fit.n, parameters, fit.intercept),
         "cp": criteria.mallows_cp(rss, parameters, fit.n, fit.sigma**2),

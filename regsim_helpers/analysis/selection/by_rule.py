@@ -1,42 +1,55 @@
 """A selection rule applied to the user's table."""
 
-from functools import partial
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from ...core.moments import Array
+from ...core.moments import Array, Moments
 from ...core.selection.candidates import Candidates
 from ...core.selection.rules import RULES, checked_size, choose, known_name
-from ...core.term_sets import Players, set_of
+from ...core.term_sets import Terms, members
 from ...errors import Note, warn, whole_number
 from ...model.fit import Fit
+from ...model.hierarchy import needs, predictors
 from ...text import listing, quoted
 from ..folds import FOLDS, fold_moments
-from ..inference.tests import term_tests
+from ..inference.tests import joint_test
 
 
 def select(fit: Fit, rule: str, size: int | None, seed: int) -> tuple[str, ...]:
     """Choose among the terms that were fitted: one that was dropped as aliased is no candidate."""
-    terms = [term for term in fit.terms if term.columns]
-    rule, size = known_name("rule", rule, RULES), checked_size(size, len(terms))
+    everything = predictors(fit).values()
+    fitted = [predictor for predictor in everything if predictor.columns]
+    rule, size = known_name("rule", rule, RULES), checked_size(size, len(fitted))
     seed = whole_number("seed", seed, least=0)
-    if lost := [quoted(term.name) for term in fit.terms if not term.columns]:
+    if lost := [quoted(predictor.name) for predictor in everything if not predictor.columns]:
         message = (
             f"No rule weighs {listing(lost)}: dropped as constant or exactly collinear. To let such a "
             "term compete, leave out one of those that make it up."
         )
         warn([Note("selection", message)])
-    if not terms:
+    if not fitted:
         return ()
-    needs = [set_of(i for i, other in enumerate(terms) if other.variables < term.variables) for term in terms]
-    players = Players([term.columns for term in terms], needs)
+    # The rules want each variable's columns side by side.
+    order = [j for predictor in fitted for j in predictor.columns]
+    edges = accumulate((len(predictor.columns) for predictor in fitted), initial=0)
+    terms = Terms([range(*span) for span in pairwise(edges)], needs({p.name: [p] for p in fitted}))
+
+    def in_order(moments: Moments) -> Moments:
+        return moments if order == sorted(order) else moments.subset(order)
 
     def f_statistics() -> Array:
-        return term_tests(fit).query("df > 0").f.to_numpy()
+        higher = ([order[j] for j in terms.positions(members(waiting))] for waiting in terms.needed_by)
+        return np.array([joint_test(fit, p.columns, h)[0] for p, h in zip(fitted, higher, strict=True)])
 
-    plain = fit.errors == "classical" and not any(needs)
-    deal = partial(fold_moments, fit, min(FOLDS, fit.n), seed)
-    candidates = Candidates(fit.moments[None], players, None if plain else f_statistics, deal, seed)
-    chosen = choose(rule, candidates, size)
-    kept = [terms[i] for i in np.flatnonzero(chosen[0])]
-    return tuple(term.name for term in fit.terms if any(term.variables <= other.variables for other in kept))
+    candidates = Candidates(
+        in_order(fit.moments)[None],
+        terms,
+        None if fit.errors == "classical" and not any(terms.needs) else f_statistics,
+        lambda: in_order(fold_moments(fit, min(FOLDS, fit.n), seed)),
+        seed,
+        curves=[i for i, predictor in enumerate(fitted) if len(predictor.terms) > 1],
+    )
+    chosen = [fitted[i].sources for i in np.flatnonzero(choose(rule, candidates, size)[0])]
+    kept = {term for p in everything if any(p.sources <= own for own in chosen) for term in p.terms}
+    return tuple(term.name for term in fit.terms if term in kept)

@@ -1,4 +1,4 @@
-"""Shapley (LMG) shares of R²: what each player adds, averaged over the orders in which they can enter."""
+"""Shapley (LMG) shares of R²: what each term adds, averaged over the orders in which they can enter."""
 
 from collections.abc import Callable
 from math import comb
@@ -7,26 +7,26 @@ import numpy as np
 
 from ..moments import Array, Moments
 from ..subsets.every import every_subset
-from ..term_sets import Lineup, Players, membership
+from ..term_sets import TermColumns, Terms, membership
 from .orders import odds
 
 
 def shapley(
-    moments: Moments, players: Lineup = None, advance: Callable[[float], object] | None = None
+    moments: Moments, terms: TermColumns = None, advance: Callable[[float], object] | None = None
 ) -> Array:
-    """Exact shares, `(..., players)`. They sum to R², less that of any predictors that are always in.
+    """Exact shares, `(..., terms)`. They sum to R², less that of any predictors that are always in.
 
     `advance` is told how many more subsets have been fitted.
     """
-    players = Players.of(moments, players)
-    count = len(players)
-    # The chance that a player follows exactly a given set of each size.
+    terms = Terms.of(moments, terms)
+    count = len(terms)
+    # The chance that a term follows exactly a given set of each size.
     chance = np.array([*(1 / (count * comb(count - 1, size)) for size in range(count)), 0])
-    hierarchy = odds(players) if any(players.needs) else None
+    hierarchy = odds(terms) if any(terms.needs) else None
     shares = np.zeros((int(np.prod(moments.shape)), count))
-    for batch, sets, unexplained in every_subset(moments, players):
+    for batch, sets, unexplained in every_subset(moments, terms):
         sizes, inside = np.bitwise_count(sets).astype(np.intp), membership(sets, count)
-        # A set's 1 − R² counts for the player that comes next, and against the one that came last.
+        # A set's 1 − R² counts for the term that comes next, and against the one that came last.
         next_in, last_in = unexplained.T * chance[sizes], unexplained.T * chance[sizes - 1]
         if hierarchy is None:
             shares[batch] += next_in.sum(axis=1, keepdims=True) - (next_in + last_in) @ inside.astype(float)

@@ -1,6 +1,6 @@
 """The terms that a rule chooses among, and what all rules do with a ranking of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ..moments import Array, Moments, triangle
-from ..term_sets import Players, members
+from ..term_sets import Terms, members
 from .cross_validation import CrossValidation, standardised
+from .products import matrix_vector
 
 Mask = NDArray[np.bool_]
 
@@ -24,32 +25,35 @@ class Candidates:
 
     Args:
         moments: The data sets.
-        players: The terms, whose columns follow one another; one a predictor by default.
+        terms: The terms, whose columns follow one another; one a predictor by default.
         f_statistics: Gives each term's test in the full model, if it is not the classical one.
         deal: Gives the folds, for the rules that refit, if `moments` holds none.
         seed: For the rules that draw at random.
+        curves: The terms whose columns are forms of one variable, such as x and x².
 
     Attributes:
-        moments: Standardised, with each interaction freed of its main effects. That changes no model that
-            a rule may choose, and leaves no trace of any variable's unit or origin.
+        moments: Standardised, with each interaction freed of its main effects, and each column of a curve
+            of the earlier ones. That changes no model that a rule may choose, and leaves no trace of any
+            variable's unit or origin.
     """
 
     def __init__(
         self,
         moments: Moments,
-        players: Players | None = None,
+        terms: Terms | None = None,
         f_statistics: Callable[[], Array] | None = None,
         deal: Callable[[], Moments] | None = None,
         seed: int = 1,
+        curves: Collection[int] = (),
     ) -> None:
-        self.players = Players.of(moments, players)
+        self.terms = Terms.of(moments, terms)
         self.f_statistics, self.seed = f_statistics, seed
-        self.widths = np.array(self.players.widths)
+        self.widths = np.array(self.terms.widths)
         self.firsts = np.cumsum(self.widths) - self.widths
         self.owners = np.repeat(np.arange(len(self)), self.widths)
-        self.wide_terms = [(term, list(c)) for term, c in enumerate(self.players.columns) if len(c) > 1]
-        self._needs = {term: members(needs) for term, needs in enumerate(self.players.needs) if needs}
-        self._given, self._deal = moments, deal
+        self.wide_terms = [(term, list(c)) for term, c in enumerate(self.terms.columns) if len(c) > 1]
+        self._needs = {term: members(needs) for term, needs in enumerate(self.terms.needs) if needs}
+        self._given, self._deal, self._curves = moments, deal, curves
         self._unscaled = self._freed(moments)
         self.moments = standardised(self._unscaled)
         self.n = np.broadcast_to(moments.n, moments.shape)[:, None]
@@ -70,7 +74,7 @@ class Candidates:
         return CrossValidation(self.moments, self.folds)
 
     def __len__(self) -> int:
-        return len(self.players)
+        return len(self.terms)
 
     def by_term(self, values: np.ndarray, combine: np.ufunc = np.add) -> Any:
         """Combine the values of each term's columns, along the last axis."""
@@ -126,25 +130,31 @@ class Candidates:
         vectors = factor[..., [*self.firsts, -1]]
         for term, columns in self.wide_terms:
             basis = np.linalg.qr(factor[..., columns]).Q
-            fitted = np.matvec(basis, np.vecmat(factor[..., -1], basis))
+            fitted = matrix_vector(basis, matrix_vector(basis.mT, factor[..., -1]))
             vectors[..., term] = fitted / np.maximum(np.linalg.norm(fitted, axis=-1, keepdims=True), 1e-8)
         return vectors.mT @ vectors
 
     def _freed(self, moments: Moments) -> Moments:
-        if not self._needs:
+        if not (self._needs or self._curves):
             return moments
-        means, factor = np.vecmat(moments.means, self._freeing), triangle(moments.factor @ self._freeing)
+        means = matrix_vector(self._freeing.mT, moments.means)
+        factor = triangle(moments.factor @ self._freeing)
         return replace(moments, means=means, factor=factor, folds=None)
 
     @cached_property
     def _freeing(self) -> Array:
-        """The change of columns that takes from each interaction what its main effects explain of it."""
+        """The change of columns that frees interactions and curves."""
         given = self._given
         change = np.tile(np.eye(given.p + 1), (*given.shape, 1, 1))
-        for term, needs in self._needs.items():
-            main, own = self.players.positions(needs), list(self.players.columns[term])
-            factor = triangle(given.factor[..., [*main, *own]])[:, : len(main)]
-            change[:, np.c_[main], own] = -np.linalg.solve(*np.split(factor, [len(main)], axis=-1))
+        for term in {*self._needs, *self._curves}:
+            main, own = self.terms.positions(self._needs.get(term, [])), list(self.terms.columns[term])
+            factor = triangle(given.factor[..., [*main, *own]])
+            # The new columns in the orthonormal basis of the old ones.
+            wanted = np.zeros_like(factor[..., len(main) :])
+            wanted[:, len(main) :] = (
+                np.eye(len(own)) if term in self._curves else factor[:, len(main) :, len(main) :]
+            )
+            change[:, np.c_[[*main, *own]], own] = np.linalg.solve(factor, wanted)
         return change
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..moments import Array, Moments
 from .paths import METHODS, solving
+from .products import matrix_vector
 
 
 def standardised(moments: Moments, like: Moments | None = None) -> Moments:
@@ -29,7 +30,7 @@ def squared_errors(slopes: Array, trained: Moments, tested: Moments) -> Array:
     """
     planes = np.concatenate([-slopes, np.ones((*slopes.shape[:-1], 1))], axis=-1)
     about_mean = planes @ tested.factor.mT
-    offset = np.matvec(planes, tested.means - trained.means)
+    offset = matrix_vector(planes, tested.means - trained.means)
     return np.vecdot(about_mean, about_mean) + np.asarray(tested.weight)[..., None] * offset**2
 
 

@@ -23,19 +23,17 @@ ALL_TRIED = 25
 
 def by_shapley(candidates: Candidates) -> Choice:
     """The largest shares of R². Past the limit for exact shares, they come from sampled orders."""
-    moments, players, count = candidates.moments, candidates.players, len(candidates)
+    moments, terms, count = candidates.moments, candidates.terms, len(candidates)
     if (
         count <= limits.EXACT_SHAPLEY_TERMS
-        and allowed_sets(players, limits.EXACT_SHAPLEY_HIERARCHY) is not None
+        and allowed_sets(terms, limits.EXACT_SHAPLEY_HIERARCHY) is not None
     ):
         with progress_bar(len(candidates.n) * 2**count, "Sharing R²", " subsets") as bar:
-            return ranked(candidates, shapley(moments, players, bar.update))
+            return ranked(candidates, shapley(moments, terms, bar.update))
     rng = np.random.default_rng(candidates.seed)
-    turns = draw_orders(players, SAMPLED_ORDERS // round_size(players), rng)
+    turns = draw_orders(terms, SAMPLED_ORDERS // round_size(terms), rng)
     with progress_bar(len(candidates.n) * turns[..., 0].size, "Sharing R²", " orders") as bar:
-        samples = [
-            SampledShapley.of(moments[i], players, turns, bar.update) for i in range(len(candidates.n))
-        ]
+        samples = [SampledShapley.of(moments[i], terms, turns, bar.update) for i in range(len(candidates.n))]
     return ranked(candidates, np.array([sample.shares for sample in samples]))
 
 
@@ -60,7 +58,7 @@ def by_best_subset(candidates: Candidates) -> Choice:
 def _least_bic_of_all(candidates: Candidates) -> Mask:
     """A factor with many levels wins each size by its columns alone, so BIC must see the losers too."""
     best, least = np.zeros(len(candidates.n), np.int64), np.full(len(candidates.n), np.inf)
-    for batch, sets, unexplained in every_subset(candidates.moments, candidates.players):
+    for batch, sets, unexplained in every_subset(candidates.moments, candidates.terms):
         n, columns = candidates.n[batch], membership(sets, len(candidates)) @ candidates.widths
         scores = np.column_stack([least[batch], settled(criterion(unexplained.T, columns, n, np.log(n)))])
         rivals = np.column_stack([best[batch], np.broadcast_to(sets, unexplained.T.shape)])
@@ -70,11 +68,11 @@ def _least_bic_of_all(candidates: Candidates) -> Mask:
 
 
 def _best_of_each_size(candidates: Candidates) -> tuple[Mask, Array]:
-    moments, players, count = candidates.moments, candidates.players, len(candidates)
+    moments, terms, count = candidates.moments, candidates.terms, len(candidates)
     if count <= FEW:
-        inside, r2 = best_of_each_size(moments, players)
+        inside, r2 = best_of_each_size(moments, terms)
         return inside, 1 - r2
     with progress_bar(len(candidates.n) * 2**count, "Searching", " subsets") as bar:
-        found = [best_subsets(moments[i], players, bar.update) for i in range(len(candidates.n))]
+        found = [best_subsets(moments[i], terms, bar.update) for i in range(len(candidates.n))]
     flags = [[np.isin(np.arange(count), chosen) for chosen in sizes] for sizes, _ in found]
     return np.array(flags), np.array([unexplained for _, unexplained in found])

@@ -10,6 +10,7 @@ from ..ols import OLS
 from .candidates import Candidates, Choice, Mask, ranked
 from .cross_validation import mean_rows
 from .paths import elastic_net, lars, solving
+from .products import matrix_vector
 
 HALVES = 100
 STABLE = 0.8
@@ -49,7 +50,7 @@ def by_stability(candidates: Candidates) -> Choice:
             slopes = np.concatenate(
                 [elastic_net(*one, l1_ratio=1) for one in zip(rows, penalties, strict=True)]
             )
-            ties = np.vecmat(rows[..., -1] - np.matvec(rows[..., :-1], slopes), rows[..., :-1])
+            ties = matrix_vector(rows[..., :-1].mT, rows[..., -1] - matrix_vector(rows[..., :-1], slopes))
             kept += candidates.by_term(slopes != 0, np.logical_or)
             pull += candidates.by_term(np.abs(slopes) + np.abs(ties), np.maximum)
     frequency = kept / len(parts)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from ...errors import InputError, one_of, whole_number
+from ...errors import InputError, find, whole_number
 from ...text import counted
 from ..moments import Moments
 from .candidates import Candidates, Choice, Mask
@@ -33,8 +33,8 @@ RULES: dict[str, Rule] = {
 
 
 def known_name(kind: str, name: object, known: Collection[str]) -> str:
-    """The known name that this one spells, whatever its case, spaces and hyphens."""
-    return one_of(kind, "_".join(re.findall(r"[^\s_+-]+", str(name).casefold())), known)
+    """The known name that this one spells, with spaces, hyphens or plus signs for its underscores."""
+    return find(kind, "_".join(re.findall(r"[^\s_+-]+", str(name))), known)
 
 
 def checked_size(size: object, terms: int | None = None) -> int | None:

@@ -5,6 +5,7 @@ import numpy as np
 from ..moments import Array
 from ..ols import OLS
 from .candidates import Candidates, Mask
+from .products import matrix_vector
 
 
 class Submodel:
@@ -43,12 +44,12 @@ class Submodel:
     def changes(self) -> Array:
         """How far the residual sum of squares would move if each term left or entered."""
         vectors, response = self._vectors, self._columns[:, -1]
-        inner, outer = np.matvec(vectors, response), np.matvec(vectors, vectors[:, -1])
+        inner, outer = matrix_vector(vectors, response), matrix_vector(vectors, vectors[:, -1])
         along = inner * self._inside + outer * ~self._inside
         changes = (along**2 / np.maximum(np.vecdot(vectors, vectors), 1e-300))[:, self.candidates.firsts]
         for term, columns in self.candidates.wide_terms:
             basis = np.linalg.qr(vectors[:, columns].mT).Q
-            changes[:, term] = np.sum(np.vecmat(response, basis) ** 2, axis=-1)
+            changes[:, term] = np.sum(matrix_vector(basis.mT, response) ** 2, axis=-1)
         return changes
 
     def inflations(self) -> Array:
@@ -73,9 +74,11 @@ class Submodel:
         pivot, leaving = self._vectors[sets, columns], self._inside[sets, columns][:, None]
         reciprocal = pivot / np.vecdot(pivot, pivot)[:, None]
         across = np.where(
-            leaving, -np.matvec(self._columns[some], pivot), np.matvec(vectors, self._columns[sets, columns])
+            leaving,
+            -matrix_vector(self._columns[some], pivot),
+            matrix_vector(vectors, self._columns[sets, columns]),
         )
-        amounts = np.where(inside == leaving, np.matvec(vectors, pivot), across)
+        amounts = np.where(inside == leaving, matrix_vector(vectors, pivot), across)
         self._vectors[some] -= amounts[..., None] * reciprocal[:, None]
         self._vectors[sets, columns] = reciprocal
         self._inside[sets, columns] ^= True

@@ -7,58 +7,56 @@ import numpy as np
 from ..echelon import REVIVAL, echelon
 from ..moments import Array, Moments, triangle
 from ..rank import rounding_noise
-from ..term_sets import Lineup, Players, members, membership, set_of
+from ..term_sets import TermColumns, Terms, members, membership, set_of
 from .branch_and_bound import Nodes, descend, search
 from .every import NOTHING, every_subset
 from .records import Records
 
-# Up to this many open players, trying every subset is quicker than pruning.
+# Up to this many open terms, trying every subset is quicker than pruning.
 FEW = 14
 # Pruning works on (X′X)⁻¹, which keeps about seven digits at this VIF.
 PRUNING_VIF = 1e9
 
 
 def best_subsets(
-    moments: Moments, players: Lineup = None, advance: Callable[[float], object] = lambda settled: None
+    moments: Moments, terms: TermColumns = None, advance: Callable[[float], object] = lambda settled: None
 ) -> tuple[list[list[int]], Array]:
-    """The players and the 1 − R² of the best subset of each size, from 0 to all of at most 62 players.
+    """The terms and the 1 − R² of the best subset of each size, from 0 to all of at most 62 terms.
 
-    Ties go to the earlier players. `advance` is told how many more of the subsets have been settled.
+    Ties go to the earlier terms. `advance` is told how many more of the subsets have been settled.
     """
-    players = Players.of(moments, players)
-    records = Records(players, max(NOTHING, (rounding_noise(moments)[-1] / moments.norms[-1]) ** 2))
-    _settle(moments, 0, list(range(len(players))), records, advance)
+    terms = Terms.of(moments, terms)
+    records = Records(terms, max(NOTHING, (rounding_noise(moments)[-1] / moments.norms[-1]) ** 2))
+    _settle(moments, 0, list(range(len(terms))), records, advance)
     best = [members(chosen) for chosen in records.sets.tolist()]
     fits = records.unexplained
-    if len(players) > FEW:
+    if len(terms) > FEW:
         # Refits give back the digits that pruning does without.
-        fits = np.array(
-            [echelon(moments, players.positions(chosen)).factor[0, -1, -1] ** 2 for chosen in best]
-        )
+        fits = np.array([echelon(moments, terms.positions(chosen)).factor[0, -1, -1] ** 2 for chosen in best])
     return best, np.where(fits <= records.nothing, 0, fits)
 
 
 def _settle(
     moments: Moments, kept: int, open: list[int], records: Records, advance: Callable[[float], object]
 ) -> None:
-    """Decide collinear players one by one from the factor itself, until the rest are safe to prune."""
-    players = records.players
-    fixed = players.positions(members(kept))
+    """Decide collinear terms one by one from the factor itself, until the rest are safe to prune."""
+    terms = records.terms
+    fixed = terms.positions(members(kept))
     if len(open) <= FEW:
-        rest = Players([players.columns[player] for player in open], [0] * len(open), fixed)
+        rest = Terms([terms.columns[term] for term in open], [0] * len(open), fixed)
         for _, sets, unexplained in every_subset(moments, rest):
             records.offer(kept | membership(sets, len(open)) @ (1 << np.array(open, int)), unexplained[:, 0])
         advance(2.0 ** len(open))
         return
-    reduced = echelon(moments, players.positions([*members(kept), *open]))
+    reduced = echelon(moments, terms.positions([*members(kept), *open]))
     factor, noise = reduced.factor[0, len(fixed) :, len(fixed) :], reduced.noise[0, len(fixed) :]
-    earliest = kept | np.cumsum([0, *(1 << player for player in open)])
+    earliest = kept | np.cumsum([0, *(1 << term for term in open)])
     if not records.beaten(np.bitwise_count(earliest), earliest, factor[-1, -1] ** 2).any():
         advance(2.0 ** len(open))
         return
-    # A column that the kept players make up adds nothing, whatever else is in.
+    # A column that the kept terms make up adds nothing, whatever else is in.
     useful = np.linalg.norm(factor[:, :-1], axis=0) > noise
-    owners = np.repeat(np.arange(len(open)), [players.widths[player] for player in open])[useful]
+    owners = np.repeat(np.arange(len(open)), [terms.widths[term] for term in open])[useful]
     factor = triangle(factor[:, np.append(useful, True)])
     inflation = _inflation(factor[:-1, :-1])
     if inflation.max(initial=0) < PRUNING_VIF:
@@ -68,10 +66,10 @@ def _settle(
         search(root, records, advance)
         return
     worst = open[owners[np.argmax(inflation >= inflation.max() / 10)]]
-    others, node = [player for player in open if player != worst], np.array(kept)
+    others, node = [term for term in open if term != worst], np.array(kept)
     for child, allowed in [
-        (kept | 1 << worst, players.may_enter(worst, node, set_of(others))),
-        (kept, players.may_leave(worst, node)),
+        (kept | 1 << worst, terms.may_enter(worst, node, set_of(others))),
+        (kept, terms.may_leave(worst, node)),
     ]:
         if allowed:
             _settle(moments, child, others, records, advance)

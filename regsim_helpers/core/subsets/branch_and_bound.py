@@ -1,7 +1,7 @@
-"""Branch and bound over well-conditioned players, on a batch of nodes at a time.
+"""Branch and bound over well-conditioned terms, on a batch of nodes at a time.
 
-A node has kept some players, dropped some, and left the rest open; it is fitted with the open ones in. The
-nodes of a batch have the same open players, so each step is a few operations on long vectors.
+A node has kept some terms, dropped some, and left the rest open; it is fitted with the open ones in. The
+nodes of a batch have the same open terms, so each step is a few operations on long vectors.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..moments import Array
-from ..term_sets import Players, members, set_of
+from ..term_sets import Terms, members, set_of
 from .records import Records
 
 BATCH = 2**18
@@ -23,13 +23,13 @@ class Nodes:
     """Nodes run along the last axis of each array but `ceiling`.
 
     Attributes:
-        open: The undecided players.
+        open: The undecided terms.
         widths: How many of the columns are each one's.
-        kept: Each node's set of kept players.
-        unexplained: 1 − R² with all kept and open players in.
-        slopes: `(columns, nodes)`, of the open players.
+        kept: Each node's set of kept terms.
+        unexplained: 1 − R² with all kept and open terms in.
+        slopes: `(columns, nodes)`, of the open terms.
         inverse: `(columns, columns, nodes)`, their part of (X′X)⁻¹.
-        ceiling: The same before any player was dropped. Dropping only ever shrinks it.
+        ceiling: The same before any term was dropped. Dropping only ever shrinks it.
     """
 
     open: list[int]
@@ -44,7 +44,7 @@ class Nodes:
     def root(cls, kept: int, open: list[int], widths: list[int], factor: Array) -> "Nodes":
         """From the triangular factor of the open columns and the response, net of the kept ones."""
         rows = np.linalg.inv(factor[:-1, :-1])
-        # Each player's columns are recoded to make its own block of the inverse an identity.
+        # Each term's columns are recoded to make its own block of the inverse an identity.
         rows = np.concatenate([np.linalg.qr(own.T).Q.T for own in np.split(rows, np.cumsum(widths)[:-1])])
         slopes, inverse = rows @ factor[:-1, -1:], rows @ rows.T
         return cls(open, widths, np.array([kept]), factor[-1, -1:] ** 2, slopes, inverse[..., None], inverse)
@@ -54,7 +54,7 @@ class Nodes:
         return replace(self, **{name: getattr(self, name).take(index, axis=-1) for name in arrays})
 
     def costs(self) -> Array:
-        """What dropping each open player alone adds to 1 − R², `(open, nodes)`."""
+        """What dropping each open term alone adds to 1 − R², `(open, nodes)`."""
         if set(self.widths) == {1}:
             return self.slopes**2 / np.diagonal(self.inverse).T
         costs = np.zeros((len(self.open), len(self.kept)))
@@ -65,13 +65,13 @@ class Nodes:
         return costs
 
     def least_sums(self, values: Array) -> Array:
-        """`(nodes, t)`: the least sum of `values`, one a column, over the columns of t open players."""
+        """`(nodes, t)`: the least sum of `values`, one a column, over the columns of t open terms."""
         if set(self.widths) == {1}:
             return np.sort(values.T.copy()).cumsum(axis=1)
         return np.sort(values.T @ np.repeat(np.eye(len(self.open)), self.widths, axis=0)).cumsum(axis=1)
 
     def branch(self, choice: int, keeping: np.ndarray, dropping: np.ndarray) -> "Nodes":
-        """The children of the nodes `keeping` the open player at `choice`, then of those `dropping` it."""
+        """The children of the nodes `keeping` the open term at `choice`, then of those `dropping` it."""
         start, width, split = sum(self.widths[:choice]), self.widths[choice], len(keeping)
         order = np.r_[start : start + width, :start, start + width : len(self.slopes)]
         parents = np.concatenate([keeping, dropping])
@@ -90,10 +90,10 @@ class Nodes:
 
 def descend(nodes: Nodes, records: Records) -> None:
     """Set first records by backward elimination, so that the search can prune from its start."""
-    players = records.players
+    terms = records.terms
     while nodes.open:
         model = nodes.kept | set_of(nodes.open)
-        free = [players.may_leave(player, model)[0] for player in nodes.open]
+        free = [terms.may_leave(term, model)[0] for term in nodes.open]
         choice = int(np.where(free, nodes.costs()[:, 0], np.inf).argmin())
         nodes = nodes.branch(choice, np.arange(0), np.arange(1))
         records.offer(nodes.kept | set_of(nodes.open), nodes.unexplained)
@@ -101,7 +101,7 @@ def descend(nodes: Nodes, records: Records) -> None:
 
 def search(nodes: Nodes, records: Records, advance: Callable[[float], object]) -> None:
     """Offer `records` every subset below these nodes that might beat one. `advance` counts those settled."""
-    players, pending = records.players, [nodes]
+    terms, pending = records.terms, [nodes]
     while pending:
         nodes = pending.pop()
         unsettled = len(nodes.kept) * 2.0 ** len(nodes.open)
@@ -109,31 +109,31 @@ def search(nodes: Nodes, records: Records, advance: Callable[[float], object]) -
         if nodes.open:
             costs = nodes.costs()
             alive = _promising(nodes, costs, records)
-            # Nodes that would branch on the same player go into the same batch.
+            # Nodes that would branch on the same term go into the same batch.
             alive = alive[np.argsort(costs[:, alive].argmax(axis=0), kind="stable")]
             for part in np.array_split(alive, 1 + len(alive) * len(nodes.slopes) ** 2 // BATCH):
                 if len(part):
                     choice = int(costs[:, part].sum(axis=1).argmax())
-                    player, kept = nodes.open[choice], nodes.kept[part]
-                    keeping = part[players.may_enter(player, kept, set_of(nodes.open))]
-                    pending.append(nodes.branch(choice, keeping, part[players.may_leave(player, kept)]))
+                    term, kept = nodes.open[choice], nodes.kept[part]
+                    keeping = part[terms.may_enter(term, kept, set_of(nodes.open))]
+                    pending.append(nodes.branch(choice, keeping, part[terms.may_leave(term, kept)]))
                     unsettled -= len(pending[-1].kept) * 2.0 ** len(pending[-1].open)
         advance(unsettled)
 
 
 def _promising(nodes: Nodes, costs: Array, records: Records) -> np.ndarray:
-    """The nodes where dropping some number t of the open players might give a record."""
-    forced = _apply_hierarchy(nodes, costs, records.players) if any(records.players.needs) else 0
-    # Dropping t players costs at least as much as the dearest of them alone.
+    """The nodes where dropping some number t of the open terms might give a record."""
+    forced = _apply_hierarchy(nodes, costs, records.terms) if any(records.terms.needs) else 0
+    # Dropping t terms costs at least as much as the dearest of them alone.
     bounds = np.maximum(np.maximum(np.sort(costs.T.copy()), forced), _joint_costs(nodes))
     sizes = np.bitwise_count(nodes.kept)[:, None] + np.arange(len(nodes.open))[::-1]
-    earliest = np.cumsum([0, *(1 << player for player in nodes.open[:-1])])[::-1]
+    earliest = np.cumsum([0, *(1 << term for term in nodes.open[:-1])])[::-1]
     beaten = records.beaten(sizes, nodes.kept[:, None] | earliest, bounds + nodes.unexplained[:, None])
     return np.flatnonzero(beaten.any(axis=1))
 
 
 def _joint_costs(nodes: Nodes) -> Array:
-    """A floor under the cost of dropping any t open players, `(nodes, t)`.
+    """A floor under the cost of dropping any t open terms, `(nodes, t)`.
 
     The cost is b′C⁻¹b over their columns. With λ above every eigenvalue of C, it is at least b′b / λ.
     Since M = λI − C is positive, so is M − uu′ for u = Mb / √(b′Mb); inverting λI − uu′ in place of C adds
@@ -147,15 +147,15 @@ def _joint_costs(nodes: Nodes) -> Array:
     return np.maximum(lengths / largest, (lengths + shared) / above)
 
 
-def _apply_hierarchy(nodes: Nodes, costs: Array, players: Players) -> Array:
-    """Raise the costs of needed players in place. Returns a floor for t drops, from those that must go."""
-    place, undecided = {player: i for i, player in enumerate(nodes.open)}, set_of(nodes.open)
-    must = np.array([~players.may_enter(player, nodes.kept, undecided) for player in nodes.open])
-    for i, player in enumerate(nodes.open):
-        if players.needed_by[player]:
-            following = [place[other] for other in members(players.needed_by[player] & undecided)]
+def _apply_hierarchy(nodes: Nodes, costs: Array, terms: Terms) -> Array:
+    """Raise the costs of needed terms in place. Returns a floor for t drops, from those that must go."""
+    place, undecided = {term: i for i, term in enumerate(nodes.open)}, set_of(nodes.open)
+    must = np.array([~terms.may_enter(term, nodes.kept, undecided) for term in nodes.open])
+    for i, term in enumerate(nodes.open):
+        if terms.needed_by[term]:
+            following = [place[other] for other in members(terms.needed_by[term] & undecided)]
             alone = costs[[i, *following]].max(axis=0)
-            costs[i] = np.where(players.may_leave(player, nodes.kept), alone, np.inf)
+            costs[i] = np.where(terms.may_leave(term, nodes.kept), alone, np.inf)
     too_few = np.arange(1, len(nodes.open) + 1) < must.sum(axis=0)[:, None]
     return np.where(too_few, np.inf, np.where(must, costs, 0).max(axis=0)[:, None])
 

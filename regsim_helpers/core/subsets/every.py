@@ -1,7 +1,7 @@
-"""The fit of every subset of the players, for a batch of data sets.
+"""The fit of every subset of the terms, for a batch of data sets.
 
-Players are decided one at a time, which doubles the models in hand. Each model holds the triangular factor
-of the undecided columns, net of those it took. Taking the next player is a slice of that factor, and
+Terms are decided one at a time, which doubles the models in hand. Each model holds the triangular factor
+of the undecided columns, net of those it took. Taking the next term is a slice of that factor, and
 leaving it out is a few rotations. No cross-products are formed, so ill-conditioned designs keep their digits.
 """
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from ..echelon import echelon
 from ..moments import Array, Moments
-from ..term_sets import Lineup, Players, membership, set_of
+from ..term_sets import TermColumns, Terms, membership, set_of
 
 # How many numbers to work on at once: few enough for the processor's cache, enough to keep NumPy busy.
 PIECE = 2**17
@@ -21,14 +21,14 @@ LARGEST_PIECE = 2**22
 TIE, NOTHING = 1e-9, 1e-22
 
 
-def best_of_each_size(moments: Moments, players: Lineup = None) -> tuple[np.ndarray, Array]:
-    """Each data set's best subsets, by trying all. Ties go to the earlier players.
+def best_of_each_size(moments: Moments, terms: TermColumns = None) -> tuple[np.ndarray, Array]:
+    """Each data set's best subsets, by trying all. Ties go to the earlier terms.
 
     Returns:
-        Who is in, `(..., sizes, players)`, and R², `(..., sizes)`. Sizes run from 0 to all players.
+        Who is in, `(..., sizes, terms)`, and R², `(..., sizes)`. Sizes run from 0 to all terms.
     """
-    players = Players.of(moments, players)
-    count, flat = len(players), flattened(moments)
+    terms = Terms.of(moments, terms)
+    count, flat = len(terms), flattened(moments)
     sizes = np.bitwise_count(np.arange(2**count))
     of_size = [np.flatnonzero(sizes == size) for size in range(count + 1)]
     best, r2 = np.zeros((len(flat.means), count + 1), np.int64), np.zeros((len(flat.means), count + 1))
@@ -36,7 +36,7 @@ def best_of_each_size(moments: Moments, players: Lineup = None) -> tuple[np.ndar
     for start in range(0, len(best), step):
         part = flat[start : start + step]
         table = np.full((2**count, len(part.means)), np.inf)
-        for batch, sets, unexplained in every_subset(part, players):
+        for batch, sets, unexplained in every_subset(part, terms):
             table[sets, batch] = unexplained
         for size, sets in enumerate(of_size):
             rivals = table[sets]
@@ -46,9 +46,9 @@ def best_of_each_size(moments: Moments, players: Lineup = None) -> tuple[np.ndar
     return membership(best.reshape(*moments.shape, -1), count), r2.reshape(*moments.shape, -1)
 
 
-def work(players: Players) -> float:
+def work(terms: Terms) -> float:
     """The effort of trying every subset of one data set, in subsets of single predictors."""
-    widths = np.sort(players.widths)[::-1]
+    widths = np.sort(terms.widths)[::-1]
     remaining = widths.sum() - widths.cumsum() + 1
     return float(2.0 ** np.arange(len(widths)) @ (widths * remaining**2)) / 6
 
@@ -58,11 +58,11 @@ def flattened(moments: Moments) -> Moments:
     return moments[np.ones(moments.shape, dtype=bool)] if len(moments.shape) != 1 else moments
 
 
-def every_subset(moments: Moments, players: Players) -> Iterator[tuple[slice, np.ndarray, Array]]:
+def every_subset(moments: Moments, terms: Terms) -> Iterator[tuple[slice, np.ndarray, Array]]:
     """In pieces: a slice of the flattened batch, some sets, and their 1 − R² as `(sets, data sets)`."""
-    # Wide players go first, while the models are few.
-    order = sorted(range(len(players)), key=lambda player: -players.widths[player])
-    columns, skip, flat = players.positions(order), len(players.always), flattened(moments)
+    # Wide terms go first, while the models are few.
+    order = sorted(range(len(terms)), key=lambda term: -terms.widths[term])
+    columns, skip, flat = terms.positions(order), len(terms.always), flattened(moments)
     step = max(min(SHORTEST_VECTOR, LARGEST_PIECE // (len(columns) + 1) ** 2), 1)
     for start in range(0, len(flat.means), step):
         batch = slice(start, start + step)
@@ -70,12 +70,12 @@ def every_subset(moments: Moments, players: Players) -> Iterator[tuple[slice, np
         factors = np.moveaxis(reduced.factor[:, skip:, skip:], 0, -1)[:, :, None].copy()
         factors[-1, -1] = np.where(reduced.constant_response, np.nan, factors[-1, -1] ** 2)
         noise = [column if column.any() else None for column in reduced.noise.T[skip:]]
-        for sets, unexplained in _decide(factors, np.zeros(1, np.int64), order, players, noise):
+        for sets, unexplained in _decide(factors, np.zeros(1, np.int64), order, terms, noise):
             yield batch, sets, unexplained
 
 
 def _decide(
-    factors: Array, sets: np.ndarray, order: list[int], players: Players, noise: list[Array | None]
+    factors: Array, sets: np.ndarray, order: list[int], terms: Terms, noise: list[Array | None]
 ) -> Iterator[tuple[np.ndarray, Array]]:
     """`factors` is `(columns, columns, sets, data sets)`, with its last corner squared: it is 1 − R²."""
     if not order:
@@ -85,18 +85,18 @@ def _decide(
     crowded = models > SHORTEST_VECTOR and max(factors.size, models << len(order)) > PIECE
     if len(sets) > 1 and (crowded or factors.size > LARGEST_PIECE):
         for half in (slice(len(sets) // 2), slice(len(sets) // 2, None)):
-            yield from _decide(factors[:, :, half], sets[half], order, players, noise)
+            yield from _decide(factors[:, :, half], sets[half], order, terms, noise)
         return
-    player, rest = order[0], order[1:]
-    width = players.widths[player]
-    without = players.may_leave(player, sets) if players.needed_by[player] else slice(None)
-    taking = players.may_enter(player, sets, set_of(rest)) if players.needs[player] else slice(None)
+    term, rest = order[0], order[1:]
+    width = terms.widths[term]
+    without = terms.may_leave(term, sets) if terms.needed_by[term] else slice(None)
+    taking = terms.may_enter(term, sets, set_of(rest)) if terms.needs[term] else slice(None)
     remaining, leaving = factors[width:, width:], sets[without]
     doubled = np.concatenate([remaining[:, :, without], remaining[:, :, taking]], axis=2)
     for row in factors[:width, width:, without]:
         _absorb(doubled[:, :, : len(leaving)], row.copy(), noise[width:])
-    sets = np.concatenate([leaving, sets[taking] | 1 << player])
-    yield from _decide(doubled, sets, rest, players, noise[width:])
+    sets = np.concatenate([leaving, sets[taking] | 1 << term])
+    yield from _decide(doubled, sets, rest, terms, noise[width:])
 
 
 def _absorb(factors: Array, row: Array, noise: list[Array | None]) -> None:
