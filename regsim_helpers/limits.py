@@ -2,6 +2,10 @@
 
 MODEL_COLUMNS = 2_000
 FACTOR_LEVELS = 500
+# Of a streamed table that time or absorb brings into memory.
+HELD_CELLS = 200_000_000
+# Rows times columns of one simulated data set that is held whole.
+SIMULATED_NUMBERS = 20_000_000
 FOLDS = 100
 KEPT_DRAWS = 5_000_000
 BEST_SUBSET_TERMS = 40

@@ -5,6 +5,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
+from ..core.criteria import adjusted_r2
 from ..core.moments import Array
 from ..errors import InputError, Note, warn
 from ..model.fit import Fit
@@ -26,6 +27,7 @@ def compare(*analyses: Analysis, **named: Analysis) -> pd.DataFrame:
     Returns:
         One row a model. `relative_likelihood` is exp((smallest AIC − AIC) / 2). `f` and `p` test a model
         `against` the nearest earlier one that contains it or that it contains, and are NaN if there is none.
+        The test has the larger model's errors. R² is centred in every row, unless no model has an intercept.
     """
     models = [*analyses, *named.values()]
     if len(models) < 2 or not all(isinstance(model, Analysis) for model in models):
@@ -34,6 +36,11 @@ def compare(*analyses: Analysis, **named: Analysis) -> pd.DataFrame:
     labels = [f"{label} ({i + 1})" if labels.count(label) > 1 else label for i, label in enumerate(labels)]
     models = _on_common_rows(models)
     table = pd.DataFrame([model.fit[STATISTICS] for model in models], index=pd.Index(labels, name="model"))
+    if any(model.engine.intercept for model in models):
+        for label, fit in zip(labels, (model.engine for model in models), strict=True):
+            if not fit.intercept:
+                r2 = 1 - fit.ols.rss / fit.everything.norms[-1] ** 2
+                table.loc[label, ["r2", "adj_r2"]] = r2, adjusted_r2(r2, fit.n, fit.parameters)
     table["relative_likelihood"] = np.exp((table.aic.min() - table.aic) / 2)
     tests = []
     for i, model in enumerate(models):
@@ -63,7 +70,7 @@ def _on_common_rows(models: list[Analysis]) -> list[Analysis]:
         if not np.allclose(first, _responses(model.engine), rtol=1e-10, atol=0):
             raise InputError(
                 f"{quoted(model.formula)} differs from the first model in its response, its weights or the "
-                "labels of its rows, so their fits cannot be compared."
+                "labels or order of its rows, so their fits cannot be compared."
             )
     if any(len(own) > len(first) for own in labels):
         warn([Note("rows", f"The models are compared on the {counted(len(first), 'row')} that all can use.")])
@@ -73,7 +80,7 @@ def _on_common_rows(models: list[Analysis]) -> list[Analysis]:
 def _responses(fit: Fit) -> Array:
     def part(rows: Rows) -> Array:
         return np.column_stack(
-            np.broadcast_arrays(rows.matrix[:, -1], 1 if rows.weights is None else rows.weights)
+            np.broadcast_arrays(fit.observed(rows), 1 if rows.weights is None else rows.weights)
         )
 
     return np.concatenate(list(fit.model.each(part)))
@@ -82,7 +89,13 @@ def _responses(fit: Fit) -> Array:
 def _nested_test(one: Fit, other: Fit) -> tuple[float, float] | None:
     """F and p if the larger model's columns span the smaller one's, whatever they are called."""
     small, large = sorted([one, other], key=lambda fit: fit.parameters)
-    if small.parameters == large.parameters:
+    responses = {
+        fit.specification.response.name
+        for fit in (small, large)
+        if small.specification.offset or large.specification.offset
+    }
+    absorbed = [set(fit.specification.design.absorb) for fit in (small, large)]
+    if small.parameters == large.parameters or absorbed[0] != absorbed[1] or len(responses) > 1:
         return None
     # The small model's Q in terms of the large one's. It is orthonormal only if nothing is lost.
     overlap = np.zeros((large.parameters, small.parameters))

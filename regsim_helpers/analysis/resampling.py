@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from ..core.bootstrap import augmented, random_blocks, resampled
+from ..core.bootstrap import augmented, blocks_of, resampled
 from ..core.echelon import echelon
 from ..core.indicators import betas, efficiency
 from ..core.moments import Array, Moments, ratio
@@ -21,8 +21,9 @@ from ..errors import InputError, Note, warn, whole_number
 from ..model.fit import Fit
 from ..progress import progress_bar
 from ..text import counted, listing, quoted
+from .folds import Units, deal, units
 
-# A longer table is dealt at random into blocks, and the blocks are resampled.
+# More rows, or more groups than blocks, are dealt at random into blocks, and the blocks are resampled.
 MOST_ROWS, BLOCKS = 5_000, 400
 FEWEST_RESAMPLES = 20
 # Fewer singular resamples than this share move no interval enough to warn of.
@@ -48,7 +49,7 @@ class Resamples:
         with one_thread(), progress_bar(self.count, "Resampling") as bar:
             pieces = fit.model.each(lambda rows: augmented(rows.matrix, rows.weights, fit.intercept))
             if self.blocks:
-                parts = random_blocks(pieces, self.blocks, fit.candidates.p + 1 + fit.intercept, dealing)
+                parts = blocks_of(pieces, self._owners(dealing), fit.candidates.p + 1 + fit.intercept)
             else:
                 parts = np.concatenate(list(pieces))[:, None]
             for batch in resampled(parts, fit.candidates, self.count, drawing):
@@ -59,7 +60,18 @@ class Resamples:
     @property
     def blocks(self) -> int:
         """How many blocks stand in for the rows; 0 if the rows themselves are drawn."""
+        if self._units is not None:
+            return min(self._units.count, BLOCKS)
         return BLOCKS if self.fit.n > MOST_ROWS else 0
+
+    @cached_property
+    def _units(self) -> Units | None:
+        return units(self.fit)
+
+    def _owners(self, rng: np.random.Generator) -> np.ndarray:
+        if self._units is None:
+            return (BLOCKS * rng.random(self.fit.n)).astype(np.int16)
+        return deal(self._units.count, self.blocks, rng).astype(np.int16)[self._units.codes]
 
     @cached_property
     def betas(self) -> Array:
@@ -87,6 +99,7 @@ class Resamples:
             )
             warn([Note("resampling", message)])
         unit = f"{self.blocks} random blocks of rows" if self.blocks else counted(self.fit.n, "row")
+        unit = unit if self._units is None else self._units.description
         return {
             "resamples": self.count,
             "seed": self.seed,

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from ..errors import Note, warn
-from ..model import cautions
+from ..model.cautions import aliases
 from ..model.fit import Fit
-from ..model.specification import Specification, read_options
+from ..model.opening import read_options
+from ..model.specification import Specification
 from . import planning, resampling
 from .diagnostics import predictors, residual_tests, rows
 from .diagnostics.doors import Presenting
@@ -31,9 +32,8 @@ class Analysis(Judging, Ranking, Presenting):
 
     def __init__(self, engine: Fit) -> None:
         self.engine = engine
-        self.aliased = cautions.aliased(engine)
-        engine.notes[:0] = cautions.cautions(engine, self.aliased)
-        self.notes: list[Note] = engine.notes
+        self.aliased = {name: alias.equation for name, alias in aliases(engine.reduction).items()}
+        self.notes: list[Note] = list(engine.notes)
 
     @property
     def formula(self) -> str:
@@ -44,6 +44,16 @@ class Analysis(Judging, Ranking, Presenting):
     def dropped(self) -> dict[str, int]:
         """How many rows were left out, by reason. Unlike `fit["dropped"]`, it counts totals rows too."""
         return {**self.engine.specification.dataset.removed, **self.engine.losses.reasons}
+
+    @property
+    def errors(self) -> str:
+        """The kind of errors in `coefficients`, such as `"cr3"`."""
+        return self.engine.errors
+
+    @property
+    def choice(self) -> str:
+        """What those errors allow for, in a sentence; under `"auto"`, with the evidence."""
+        return self.engine.choice
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
@@ -218,7 +228,7 @@ class Analysis(Judging, Ranking, Presenting):
 
         :meta private:
         """
-        return Analysis(Fit(specification, self.engine.errors, self.engine.level))
+        return Analysis(self.engine.like(specification))
 
     @cached_property
     def _reach(self) -> prediction.Reach:

@@ -16,7 +16,7 @@ from ..model.fit import Fit
 from ..progress import progress_bar
 from ..summary import Summary
 from ..text import counted
-from .folds import fold_moments
+from .folds import fold_moments, units
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -77,11 +77,12 @@ def shrinkage(fit: Fit, methods: str | Sequence[str] | None, folds: int, seed: i
         "components": np.where(index == "pls", settings[best], np.nan),
         "nonzero": np.count_nonzero(slopes, axis=1),
     }
+    whole = f" that keep {found.description} whole" if (found := units(fit)) else ""
     return Shrinkage(
         _with_intercept(fit, slopes, index).T,
         pd.DataFrame(chosen | {name: values[best] for name, values in scores.items()}, index=index),
         pd.DataFrame(tried | scores | {"chosen": np.isin(np.arange(len(settings)), best)}),
-        f"{fit.specification}: {counted(fit.n, 'row')} in {folds:,} folds, seed {seed}",
+        f"{fit.specification}: {counted(fit.n, 'row')} in {len(parts.means):,} folds{whole}, seed {seed}",
     )
 
 
@@ -103,7 +104,8 @@ def _require_slopes(fit: Fit) -> None:
 def _with_intercept(fit: Fit, slopes: Array, index: pd.Index) -> pd.DataFrame:
     means = fit.moments.means
     values = np.column_stack([means[-1] - slopes @ means[:-1], slopes]) if fit.intercept else slopes
-    return pd.DataFrame(values, index=index, columns=pd.Index(fit.coefficient_names, name="term"))
+    table = pd.DataFrame(values, index=index, columns=pd.Index(fit.coefficient_names, name="term"))
+    return table[fit.names] if fit.model.absorbed else table
 
 
 def _scores(fit: Fit, errors: Array, shares: Array) -> dict[str, Array]:

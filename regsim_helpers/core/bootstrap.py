@@ -1,6 +1,7 @@
 """The moments of resampled data, without building the resamples."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,18 +20,15 @@ def augmented(rows: Array, weights: Array | None, intercept: bool) -> Array:
     return rows if weights is None else rows * np.sqrt(weights)[:, None]
 
 
-def random_blocks(pieces: Iterable[Array], count: int, width: int, rng: np.random.Generator) -> Array:
-    """Deal rows at random into blocks, and reduce each to a triangular factor: `(count, width, width)`.
-
-    A row's block depends on its place in the table alone, however the table is cut into pieces.
-    """
+def blocks_of(pieces: Iterable[Array], owners: np.ndarray, width: int) -> Array:
+    """The rows of each owner as a triangular factor: `(owners, width, width)`."""
+    count, start = int(owners.max()) + 1, 0
     blocks = np.zeros((count, width, width))
     for rows in gathered(pieces, max(PIECE // width, count * width)):
-        rows = np.ascontiguousarray(rows)
-        owners = (count * rng.random(len(rows))).astype(np.int16)
-        ends = np.bincount(owners, minlength=count).cumsum()[:-1]
-        for block, own in zip(blocks, np.split(np.argsort(owners, kind="stable"), ends), strict=True):
-            block[...] = triangle(np.concatenate([block, rows.take(own, axis=0)]))
+        rows, own, start = np.ascontiguousarray(rows), owners[start : start + len(rows)], start + len(rows)
+        ends = np.bincount(own, minlength=count).cumsum()[:-1]
+        for block, chosen in zip(blocks, np.split(np.argsort(own, kind="stable"), ends), strict=True):
+            block[...] = triangle(np.concatenate([block, rows.take(chosen, axis=0)]))
     return blocks
 
 
@@ -38,7 +36,7 @@ def resampled(parts: Array, whole: Moments, resamples: int, rng: np.random.Gener
     """Batches of resamples, each of as many parts as there are, drawn with replacement.
 
     Args:
-        parts: `(parts, rows, columns)`: single `augmented` rows, or `random_blocks` of them.
+        parts: `(parts, rows, columns)`: single `augmented` rows, or `blocks_of` them.
         whole: The moments of them all.
         resamples: How many in all.
         rng: The source of the draws.
@@ -65,7 +63,7 @@ def resampled(parts: Array, whole: Moments, resamples: int, rng: np.random.Gener
                 )
             else:
                 factor[live] = root @ coordinates
-        yield _moments(factors, whole)
+        yield replace(_moments(factors, whole), absorbed=whole.absorbed)
 
 
 def draw_counts(count: int, resamples: int, rng: np.random.Generator) -> Array:

@@ -11,6 +11,13 @@ from .moments import Array, ratio
 FULL_LEVERAGE = 1 - 1e-10
 
 
+def cooks_limit(parameters: int, df: int) -> float:
+    """Past this distance, the median of F, one row moves the estimates out of their 50% region."""
+    from scipy.special import fdtri
+
+    return float(fdtri(parameters, df, 0.5))
+
+
 @dataclass(frozen=True, eq=False)
 class Influence:
     """Leave-one-out measures of some rows of a fit. They are NaN at leverage 1, and in a perfect fit.
@@ -20,16 +27,18 @@ class Influence:
         errors: The residuals, each times the root of its weight.
         sigma: The whole fit's residual standard deviation.
         df: Its residual degrees of freedom.
+        absorbed: The leverage that fixed effects add.
     """
 
     basis: Array
     errors: Array
     sigma: float
     df: int
+    absorbed: Array | float = 0.0
 
     @cached_property
     def leverage(self) -> Array:
-        squares = np.einsum("ij,ij->i", self.basis, self.basis)
+        squares = np.einsum("...ij,...ij->...i", self.basis, self.basis) + self.absorbed
         return np.where(squares > FULL_LEVERAGE, 1.0, squares)
 
     @cached_property

@@ -1,8 +1,9 @@
 """The row count, means and centred cross-products of `[X y]`: all that a regression needs of its rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -14,9 +15,9 @@ Array = NDArray[np.floating[Any]]
 
 # Rows are reduced in pieces of about this many numbers, which stay in the processor's cache.
 PIECE = 2**16
-# glibc hands freed memory back, only to fault it in again for the next piece, until it has seen one larger
-# block freed (M_MMAP_THRESHOLD in mallopt(3)). This untouched one costs nothing and halves the time.
-np.empty(32 * PIECE)
+# Summing products loses about this factor of the 16 digits, where it is the largest VIF of any column, the
+# response too. A design past it is reduced by QR.
+PRODUCTS_VIF = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Moments:
         intercept: False once `through_origin` has put the means back into the factor.
         folds: The disjoint sets of rows that these moments were merged from, on a first axis of their own.
             Present only where they were asked for, to cross-validate.
+        absorbed: The degrees of freedom that were spent on the rows before they were reduced.
     """
 
     n: Any
@@ -40,14 +42,14 @@ class Moments:
     factor: Array
     intercept: bool = True
     folds: "Moments | None" = field(default=None, repr=False)
+    absorbed: int = 0
 
     @classmethod
     def from_rows(cls, rows: Array, weights: Array | None = None) -> "Moments":
         """Reduce `rows`, shaped `(..., n, p + 1)`, with optional `(..., n)` precision weights."""
         n, width = rows.shape[-2:]
-        step = piece_rows(width)
-        if n > step:
-            pieces = (slice(start, start + step) for start in range(0, n, step))
+        if n > piece_rows(width):
+            pieces = spans(n, width)
             with one_thread():
                 return cls.pooled(
                     cls.from_rows(rows[..., piece, :], None if weights is None else weights[..., piece])
@@ -63,6 +65,30 @@ class Moments:
         if weights is not None:
             centred *= np.sqrt(weights)[..., None]
         return cls(n, weight, means + drift, triangle(centred))
+
+    @classmethod
+    def from_pieces(cls, pieces: Callable[[], Iterator[tuple[Array, Array | None]]]) -> "Moments":
+        """Reduce one data set, whose pieces of rows and weights can be visited twice.
+
+        Several pieces are first tried by summing their products, which is three times as quick as QR.
+        """
+        visit = pieces()
+        first, second = next(visit), next(visit, None)
+        if second is None:
+            return cls.from_rows(*first)
+        origin, n = first[0].mean(axis=0), 0
+        block, products = np.ones((len(origin) + 1, len(first[0]))), np.zeros((len(origin) + 1,) * 2)
+        with np.errstate(all="ignore"):
+            for rows, weights in chain([first, second], visit):
+                shifted = block[:, : len(rows)]
+                np.subtract(rows.T, origin[:, None], out=shifted[1:])
+                shifted = shifted if weights is None else shifted * np.sqrt(weights)
+                products += shifted @ shifted.T
+                n += len(rows)
+            root = _exact_root(products)
+        if root is None:
+            return cls.pooled(cls.from_rows(*piece) for piece in pieces())
+        return cls(n, products[0, 0], origin + products[0, 1:] / products[0, 0], root[1:, 1:])
 
     @classmethod
     def pooled(cls, parts: Iterable["Moments"]) -> "Moments":
@@ -111,7 +137,9 @@ class Moments:
     def __getitem__(self, index: Any) -> "Moments":
         """Some data sets of the batch, without their folds."""
         n, weight = (np.broadcast_to(x, self.shape)[index] for x in (self.n, self.weight))
-        return Moments(n, weight, self.means[index], self.factor[index], self.intercept)
+        return Moments(
+            n, weight, self.means[index], self.factor[index], self.intercept, absorbed=self.absorbed
+        )
 
     def subset(self, predictors: Sequence[int] | NDArray[np.intp]) -> Self:
         """The moments of the model with only these predictors, by position and in this order."""
@@ -162,6 +190,16 @@ def piece_rows(width: int) -> int:
     return max(PIECE // width, 4 * width)
 
 
+def spans(n: int, width: int) -> list[slice]:
+    """`n` rows in such pieces."""
+    step = piece_rows(width)
+    if n > step:
+        # glibc returns each piece's memory to the system, only to fault it in again, until it has seen a
+        # larger block freed (M_MMAP_THRESHOLD in mallopt(3)). This one is never touched, and halves the time.
+        np.empty(32 * PIECE)
+    return [slice(start, min(start + step, n)) for start in range(0, n, step)]
+
+
 def triangle(rows: Array) -> Array:
     """The square triangular factor R of `rows = QR`, for `(..., n, k)`."""
     n, width = rows.shape[-2:]
@@ -173,6 +211,17 @@ def triangle(rows: Array) -> Array:
 def ratio(numerator: Any, denominator: Any) -> Array:
     """The quotient, with NaN where the denominator is zero."""
     return numerator / np.where(denominator == 0, np.nan, denominator)
+
+
+def _exact_root(products: Array) -> Array | None:
+    """The triangular factor of these cross-products, unless they have lost too many digits."""
+    lengths = np.sqrt(products.diagonal())
+    try:
+        root = np.linalg.cholesky(products / np.outer(lengths, lengths), upper=True)
+        inflation = np.sum(np.linalg.inv(root) ** 2, axis=1).max()
+    except np.linalg.LinAlgError:
+        return None
+    return root * lengths if inflation < PRODUCTS_VIF else None
 
 
 def _positive(weight: Any) -> Array:

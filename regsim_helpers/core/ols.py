@@ -51,7 +51,7 @@ class OLS:
     @property
     def df(self) -> Any:
         """Residual degrees of freedom."""
-        return self.moments.n - self.moments.p - self.moments.intercept
+        return self.moments.n - self.moments.p - self.moments.intercept - self.moments.absorbed
 
     @cached_property
     def sigma(self) -> Array:

@@ -1,8 +1,4 @@
-"""The fitted model that every table is drawn from.
-
-Inference works in the orthonormal basis Q of the model matrix, X = QR. There the estimates are independent
-under the classical assumptions, and no badly conditioned matrix is ever formed.
-"""
+"""The fitted model that every table is drawn from."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,34 +6,33 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
-from ..core.influence import Influence
-from ..core.moments import Array, Moments, ratio
-from ..core.ols import OLS, f_p_value
-from ..core.rank import (
-    COARSE_ERROR,
-    INPUT_ERROR,
-    independent_predictors,
-    input_error,
-    is_dependent,
-    relations,
-    rounding_noise,
-    stored_digits,
-)
+from ..core.covariance import KINDS, Covariance, Residuals, covariance
+from ..core.influence import Influence, cooks_limit
+from ..core.moments import Array, Moments
+from ..core.ols import OLS
 from ..core.threads import one_thread
-from ..errors import InputError, Note, warn
-from ..text import counted, quoted
+from ..errors import Note, find
+from ..reading import labels_key
+from .auto_errors import INDEX, is_clock, search
+from .cautions import cautions
 from .coding import INTERCEPT, Term
+from .dependence import AUTO, Dependence, described, guarded, kind_for
+from .design import Design
+from .estimates import Estimates
 from .matrix import Model, Rows
+from .reduction import Reduction, reduce
+from .sampling import sample_share, sampled
 from .specification import Specification
-from .usable_rows import Losses
+from .usable_rows import LEVERAGE
 
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
 class FittedRows:
-    """A piece of rows with its fitted values, its residuals and its influence."""
+    """Rows with their fitted values, residuals and influence. Absorbed effects are in none of these."""
 
     rows: Rows
     fitted: Array
@@ -50,42 +45,64 @@ class FittedRows:
 
 
 class Fit:
-    """Least squares for a specification.
+    """Least squares for a specification, with one kind of errors. It never changes once it is made.
 
     Attributes:
-        everything: The centred moments of all model columns (`model.coding.names`), aliased ones too.
-        candidates: The same, through the origin if there is no intercept.
-        kept: The positions of the columns that are not aliased.
-        names: Their names.
-        moments: Their moments, through the origin if there is no intercept.
-        notes: What the user must know. Passes over the rows may add to them.
+        everything, candidates, kept, moments, perfect, losses: As in `Reduction`.
+        names: Those of the kept columns.
+        parameters: How many coefficients there are. `absorbed` more went to fixed effects.
+        asked: The errors that the user named, if any. `errors` is the kind in use.
     """
 
-    def __init__(self, specification: Specification, errors: str = "classical", level: float = 0.95) -> None:
-        self.specification, self.errors, self.level = specification, errors, level
-        self.intercept = specification.intercept
-        self.model = Model(specification)
-        self._reduce()
-        self.n = int(self.everything.n)
-        self.kept = list(range(self.everything.p))
-        self.perfect = False
-        self.moments = self.candidates
-        if is_dependent(self.candidates, COARSE_ERROR).any():
-            self._settle_rank()
-        if not (self.kept or self.intercept):
-            raise InputError("Every predictor is zero in every row, and the model has no intercept.")
-        self.ols = OLS(self.moments)
+    def __init__(
+        self,
+        specification: Specification,
+        errors: str | None = None,
+        level: float = 0.95,
+        reduction: Reduction | None = None,
+    ) -> None:
+        self.asked = None if errors is None else find("kind of errors", errors, [*KINDS, AUTO])
+        self.errors = kind_for(specification.design, self.asked)
+        self.specification, self.level, self.intercept = specification, level, specification.intercept
+        self.reduction = reduction = reduction or reduce(Model(specification))
+        self.model, self.losses, self.perfect = reduction.model, reduction.losses, reduction.perfect
+        self.everything, self.candidates = reduction.everything, reduction.candidates
+        self.kept, self.moments, self.ols = reduction.kept, reduction.moments, OLS(reduction.moments)
         self.names = [self.model.coding.names[j] for j in self.kept]
         self.coefficient_names = [INTERCEPT] * self.intercept + self.names
-        self.parameters = len(self.coefficient_names)
-        self.df = self.n - self.parameters
-        self.sigma = float(self.ols.sigma)
-        self.notes: list[Note] = []
+        self.n, self.df, self.sigma = int(self.moments.n), int(self.ols.df), float(self.ols.sigma)
+        self.parameters, self.absorbed = len(self.coefficient_names), self.moments.absorbed
+        design = specification.design
+        if self.asked == AUTO and not (design.cluster or design.time or design.evidence):
+            self.specification = replace(specification, design=self._searched())
+            self.errors = kind_for(self.specification.design, AUTO)
+        self.dependence = Dependence.of(self.specification, self.model)
+
+    def like(self, specification: Specification) -> "Fit":
+        """Another specification, with the same errors and level."""
+        return Fit(specification, self.asked, self.level)
+
+    def with_errors(self, errors: str) -> "Fit":
+        """The same slopes with another kind of errors."""
+        return self if errors == self.asked else Fit(self.specification, errors, self.level, self.reduction)
 
     @cached_property
     def repaired(self) -> "Fit":
         """The same slopes with the errors that the user named, or else with those that the data call for."""
-        return self if self.errors != "classical" else Fit(self.specification, "hc3", self.level)
+        design = self.specification.design
+        return self if self.asked or design.cluster or design.time else self.with_errors(AUTO)
+
+    @property
+    def choice(self) -> str:
+        """What the errors allow for, and the evidence if the data chose them."""
+        design = self.specification.design
+        why = f": {design.evidence}" if self.asked == AUTO and design.evidence else ""
+        return f"{described(design, self.errors, self.dependence)}{why}."
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """What the user must know at once."""
+        return cautions(self.reduction)
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -103,12 +120,13 @@ class Fit:
 
     @cached_property
     def values(self) -> Array:
+        """The coefficients, as in `coefficient_names`."""
         slopes = self.ols.slopes
         return np.concatenate([[self.ols.intercept], slopes]) if self.intercept else slopes
 
     @cached_property
     def to_coefficients(self) -> Array:
-        """R⁻¹ of the model matrix: it takes `effects` to `estimates`."""
+        """R⁻¹ of the model matrix: it takes `effects` to `values`."""
         inverse = self.ols.inverse_factor
         if not self.intercept:
             return inverse
@@ -124,32 +142,41 @@ class Fit:
         mean = [np.sqrt(self.moments.weight) * self.moments.means[-1]] * self.intercept
         return np.concatenate([mean, self.moments.factor[:-1, -1]])
 
-    @cached_property
-    def robust_covariance(self) -> Array:
-        """The HC3 covariance of `effects`. A row of leverage 1 adds nothing to it."""
-        return self._robust[0]
+    @property
+    def typical_error(self) -> float:
+        """The residual SD in the response's units: that of a row of average weight."""
+        return self.sigma * float(np.sqrt(self.n / self.moments.weight))
 
-    def variances(self, directions: Array, errors: str | None = None) -> Array:
-        """The variance of each row of `directions` times `effects`."""
-        if (errors or self.errors) == "classical":
-            return self.sigma**2 * np.einsum("ij,ij->i", directions, directions)
-        variances = np.einsum("ij,ij->i", directions @ self.robust_covariance, directions)
-        return np.where(self._unknowable(directions), np.nan, np.maximum(variances, 0))
+    @property
+    def cooks_limit(self) -> float:
+        return cooks_limit(self.parameters, self.df)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        """That of `effects`."""
+        design, absorbed = self.specification.design, self.model.absorbed
+        rows = Residuals(
+            lambda function: self.each(lambda piece: function(piece.influence)),
+            *(self.n, self.parameters, self.df, self.sigma, self.dependence.clusters, self.dependence.steps),
+            *(design.lags, absorbed.effects if absorbed else None, design.correction),
+        )
+        if self.errors == "classical":
+            return covariance(self.errors, rows)
+        with one_thread():
+            if self.asked == AUTO and design.evidence:
+                return guarded(self.errors, rows, self.to_coefficients)
+            return covariance(self.errors, rows)
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        """The coefficients. Absorbed effects take the intercept's place."""
+        shown = slice(self.model.absorbed is not None, None)
+        names, values, directions = self.coefficient_names, self.values, self.to_coefficients
+        return Estimates(names[shown], values[shown], directions[shown], self.covariance, self.level)
 
     def test(self, directions: Array) -> tuple[float, float]:
         """F and p for the hypothesis that `effects` has no part along these orthonormal rows."""
-        along = directions @ self.effects
-        if self.perfect or not len(along):
-            return np.nan, np.nan
-        if self.errors == "classical":
-            scaled: Array = along / self.sigma**2
-        else:
-            covariance = directions @ self.robust_covariance @ directions.T
-            if self._unknowable(directions).any() or np.linalg.matrix_rank(covariance) < len(along):
-                return np.nan, np.nan
-            scaled = np.linalg.solve(covariance, along)
-        f = float(along @ scaled / len(along))
-        return f, float(f_p_value(f, len(along), self.df))
+        return self.covariance.test(directions, directions @ self.effects)
 
     def basis(self, matrix: Array) -> tuple[Array, Array]:
         """For rows of the model matrix: their rows of Q at weight 1, and fitted values less the mean."""
@@ -164,27 +191,33 @@ class Fit:
         """`function` of each piece of fitted rows, in order: one pass over the table."""
         return self.model.each(partial(self._apply, function))
 
-    def _reduce(self) -> None:
-        with one_thread():
-            everything, self.losses = self.model.reduce()
-        self.everything = _checked(everything, self.model, self.losses)
-        self.candidates = self.everything if self.intercept else self.everything.through_origin()
+    @cached_property
+    def sample(self) -> FittedRows:
+        """All fitted rows of a short table, or a random sample of a long one, in order."""
+        return self._apply(lambda piece: piece, sampled(self.model, sample_share(self.n, self.parameters)))
 
-    def _settle_rank(self) -> None:
-        """Some column may depend on the others, so it is worth a pass to see how many digits they hold."""
-        digits = self.model.each(lambda rows: stored_digits(rows.matrix[:: len(rows.matrix) // 200 + 1]))
-        error = input_error(np.max(list(digits), axis=0))
-        self.kept = independent_predictors(self.candidates, error)
-        if (error > INPUT_ERROR).any() and self.kept != independent_predictors(self.candidates):
-            # Otherwise shares and subsets would fit the rounding error as if it were a predictor.
-            self.model.relations = relations(self.candidates, self.kept, error)
-            self._reduce()
-        self.moments = self.candidates.subset(self.kept)
-        self.perfect = bool(is_dependent(self.moments)[-1])
-        if self.perfect:
-            factor = self.moments.factor.copy()
-            factor[-1, -1] = 0
-            self.moments = replace(self.moments, factor=factor)
+    @cached_property
+    def unused(self) -> pd.DataFrame:
+        """The table's columns that the model does not read, for the rows of `sample`."""
+        return self._peek(self.specification.unused)
+
+    def observed(self, rows: Rows) -> Array:
+        """The response as the user wrote it, with any offset and absorbed effects still in it."""
+        response, offset = rows.values(self.specification.response.name), self.specification.offset
+        return response if offset is None else response + rows.values(offset.name)
+
+    def _peek(self, names: list[str]) -> pd.DataFrame:
+        table, rows = self.specification.table, self.sample.rows
+        return table.peek(names, rows.places) if table and names else pd.DataFrame(index=rows.labels)
+
+    def _searched(self) -> Design:
+        specification, sample = self.specification, self.sample
+        clocks = [name for v in specification.variables.values() for name in v.inputs if is_clock(name)]
+        columns = dict(self.unused.items()) | dict(self._peek(list(dict.fromkeys(clocks))).items())
+        if specification.table and (index := specification.table.index_times(sample.rows.places)) is not None:
+            columns[INDEX] = pd.Series(index)
+        absorbed = {name: sample.rows.values(labels_key(name)) for name in specification.design.absorb}
+        return search(specification.design, sample.influence.errors, sample.response, columns, absorbed)
 
     def _apply(self, function: Callable[[FittedRows], Result], rows: Rows) -> Result:
         basis, shift = self.basis(rows.matrix)
@@ -194,44 +227,6 @@ class Fit:
         if rows.weights is not None:
             roots = np.sqrt(rows.weights)
             basis, errors = basis * roots[:, None], residuals * roots
-        influence = Influence(basis, errors, self.sigma, self.df)
+        absorbed = rows.values(LEVERAGE) if self.model.absorbed else 0.0
+        influence = Influence(basis, errors, self.sigma, self.df, absorbed)
         return function(FittedRows(rows, mean + shift, residuals, influence))
-
-    @cached_property
-    def _robust(self) -> tuple[Array, Array]:
-        def part(piece: FittedRows) -> Array:
-            influence = piece.influence
-            scores = influence.basis * np.nan_to_num(influence.deleted)[:, None]
-            pinned = influence.basis[influence.leverage == 1]
-            return np.stack([scores.T @ scores, pinned.T @ pinned])
-
-        covariance, pinned = sum(self.each(part), np.zeros((2, 1, 1)))
-        if pinned.any() and self.errors == "hc3":
-            warn([Note("leverage", "HC3 errors are NaN for whatever a row of leverage 1 alone decides.")])
-        return covariance, pinned
-
-    def _unknowable(self, directions: Array) -> np.ndarray:
-        """Which directions rest on a row of leverage 1, whose variance HC3 cannot estimate."""
-        on_pinned = np.einsum("ij,ij->i", directions @ self._robust[1], directions)
-        return ratio(on_pinned, np.einsum("ij,ij->i", directions, directions)) > 1e-12
-
-
-def _checked(moments: Moments | None, model: Model, losses: Losses) -> Moments:
-    specification = model.specification
-    n = 0 if moments is None else int(moments.n)
-    parameters = max(len(model.coding.names) + specification.intercept, 1)
-    if moments is None or n <= parameters:
-        why = " ".join(note.message for note in losses.notes(n))
-        raise InputError(
-            f"Too few rows: {n:,} can be used, and {counted(parameters, 'coefficient')} "
-            f"need at least {parameters + 1:,}. {why}".strip()
-        )
-    for j in np.flatnonzero(~(moments.norms + np.abs(moments.means) < 1e150)):
-        name = [*model.coding.names, specification.response.name][j]
-        raise InputError(f"The values of {quoted(name)} are too large to square. Change its unit.")
-    if moments.norms[-1] <= rounding_noise(moments)[-1]:
-        raise InputError(
-            f"The response {quoted(specification.response.name)} is constant ({moments.means[-1]:.10g} in "
-            "every usable row), so there is nothing to explain."
-        )
-    return moments

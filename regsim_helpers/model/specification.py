@@ -1,15 +1,15 @@
 """What the user asked to fit."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, find, one_of
-from ..reading import Chunk, Column, Dataset, ReadOptions, Table
+from ..errors import InputError, find
+from ..reading import Chunk, Column, Dataset, Table, labels_key, times_key
 from ..text import quoted
 from .design import Design
 
@@ -25,6 +25,8 @@ class Variable:
         reference: The level that the others are compared with, if not the first.
         parts: The names of its columns, if it gives several, as a spline does.
         row_by_row: False if a row's value depends on the other rows, so that new rows cannot be given one.
+        inverse: For a transform of one column, the way back to that column's units.
+        log_base: Its base, if the transform is a logarithm.
     """
 
     name: str
@@ -34,6 +36,8 @@ class Variable:
     reference: str | None = None
     parts: tuple[str, ...] = ()
     row_by_row: bool = True
+    inverse: Callable[[np.ndarray], np.ndarray] | None = None
+    log_base: float | None = None
 
     @classmethod
     def of_column(cls, name: str, column: Column) -> "Variable":
@@ -56,6 +60,8 @@ class Specification:
         filters: Each gives a reason to leave rows out, and marks the rows of a chunk that stay.
         formula: The formula as it was written, if there was one.
         path: The file that the table was read from, which no output may replace.
+        offset: What `response` has had taken from it.
+        table: The table itself, for a look at its other columns.
     """
 
     source: str
@@ -68,6 +74,8 @@ class Specification:
     filters: tuple[tuple[str, Callable[[Chunk], np.ndarray]], ...] = ()
     formula: str | None = None
     path: Path | None = None
+    table: Table | None = None
+    offset: Variable | None = None
 
     def __post_init__(self) -> None:
         if self.response.levels is not None or self.response.parts:
@@ -85,6 +93,19 @@ class Specification:
     def weights(self) -> str | None:
         return self.design.weights
 
+    @property
+    def given(self) -> list[Variable]:
+        """What a prediction needs."""
+        return [*self.variables.values(), *filter(None, [self.offset])]
+
+    @property
+    def unused(self) -> list[str]:
+        """The table's columns that play no part in the model or its design."""
+        design = self.design
+        read = {column_name(key) for v in [self.response, *self.given] for key in v.inputs}
+        read |= {*design.columns, *design.cluster, design.time or ""}
+        return [name for name in self.table.names if name not in read] if self.table else []
+
     def level(self, factor: str, position: int) -> str:
         return (self.variables[factor].levels or ())[position]
 
@@ -97,7 +118,8 @@ class Specification:
 
     def __str__(self) -> str:
         right = " + ".join(":".join(term) for term in self.terms) or "1"
-        return f"{self.response.name} ~ {right}{'' if self.intercept else ' - 1'}"
+        absorbed = f" | {' + '.join(self.design.absorb)}" if self.design.absorb else ""
+        return f"{self.response.name} ~ {right}{'' if self.intercept else ' - 1'}{absorbed}"
 
 
 def from_columns(
@@ -118,10 +140,9 @@ def from_columns(
     return Specification(table.name, dataset, outcome, variables, tuple((v,) for v in named), True, design)
 
 
-def read_options(reading: Mapping[str, Any]) -> ReadOptions:
-    for name in reading:
-        one_of("option", name, [option.name for option in fields(ReadOptions)])
-    return ReadOptions(**reading)
+def column_name(key: str) -> str:
+    """The table's name for a column that a data set may hold as labels or as times."""
+    return key.removesuffix(labels_key("")).removesuffix(times_key(""))
 
 
 def level_name(value: object) -> str:

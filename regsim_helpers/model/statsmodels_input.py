@@ -7,70 +7,97 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, Note
-from ..reading import open_table
+from ..errors import InputError
+from ..reading import ReadOptions
+from ..text import quoted
 from .design import Design
 from .fit import Fit
-from .formula.parsing import from_formula
-from .specification import Specification, from_columns
+from .opening import specify
+from .specification import Specification
 
-WEIGHTS = "(weights)"
+WEIGHTS, CLUSTER, TIME = "(weights)", "(cluster)", "(time)"
 
 
 def is_result(data: object) -> bool:
     return type(data).__module__.startswith("statsmodels.")
 
 
-def from_result(result: Any) -> tuple[Specification, str, list[Note]]:
-    """The specification, the kind of errors, and a note if the result's own kind is not one of ours."""
-    from statsmodels.regression.linear_model import OLS, WLS, RegressionResultsWrapper
+def from_result(result: Any, errors: str | None) -> tuple[Specification, str | None]:
+    """The specification, and the kind of errors: the result's own, unless others are named."""
+    from statsmodels.regression.linear_model import OLS, WLS, RegressionResults
 
-    if not (isinstance(result, RegressionResultsWrapper) and isinstance(result.model, WLS)):
+    if not (
+        isinstance(getattr(result, "_results", result), RegressionResults) and isinstance(result.model, WLS)
+    ):
         raise InputError(
             f"From statsmodels, only a fitted OLS or WLS result can be used, not {type(result).__name__}."
         )
     model = result.model
-    weights = {} if isinstance(model, OLS) else {WEIGHTS: np.broadcast_to(model.weights, len(model.endog))}
-    notes = []
-    if result.cov_type not in {"nonrobust", "HC3"}:
-        message = (
-            f"The result has {result.cov_type} errors. These tables use classical or HC3 errors instead."
+    own, design, columns = _errors_of(result)
+    if not isinstance(model, OLS):
+        design, columns[WEIGHTS] = (
+            replace(design, weights=WEIGHTS),
+            model.weights + np.zeros(len(model.endog)),
         )
-        notes.append(Note("errors", message))
-    errors = "hc3" if result.cov_type.startswith("HC") else "classical"
-    return _by_formula(result, weights) or _by_matrix(model, weights), errors, notes
+    specification = _by_formula(result, design, columns) or _by_matrix(model, design, columns)
+    if errors is None and result.cov_type != "nonrobust":
+        fit = Fit(specification, own)
+        # With an aliased column, statsmodels' coefficients are not ours, so neither are their errors.
+        comparable = len(fit.kept) == fit.everything.p
+        if own is None or (comparable and not _alike(fit.estimates.table().se, result.bse)):
+            raise InputError(
+                f"The result's {quoted(result.cov_type)} errors, with its options, are of no kind that "
+                "regsim has. Name the errors to use, or give the table itself with cluster or time."
+            )
+    return specification, errors or own
 
 
-def _by_formula(result: Any, weights: dict[str, Any]) -> Specification | None:
+def _errors_of(result: Any) -> tuple[str | None, Design, dict[str, Any]]:
+    """Our name for the result's errors, if they are robust and we have one; their design; its columns."""
+    kind, options = result.cov_type.lower(), getattr(result, "cov_kwds", {})
+    if kind == "cluster":
+        groups = pd.DataFrame(np.asarray(options["groups"]))
+        columns = {f"{CLUSTER} {j + 1}" if groups.shape[1] > 1 else CLUSTER: groups[j].array for j in groups}
+        correction: Any = "each" if options.get("use_correction", True) else "none"
+        return "cr1", Design(cluster=tuple(columns), correction=correction), columns
+    if kind == "hac" and options.get("maxlags") is not None:
+        correction = "usual" if options.get("use_correction") else "none"
+        design = Design(time=TIME, lags=int(options["maxlags"]), correction=correction)
+        return "hac", design, {TIME: np.arange(len(result.model.endog))}
+    return kind if kind in {"hc0", "hc1", "hc2", "hc3"} else None, Design(), {}
+
+
+def _by_formula(result: Any, design: Design, columns: dict[str, Any]) -> Specification | None:
     """The result's own formula keeps factors whole, but may call functions that only its author has."""
     model = result.model
     frame, formula = getattr(model.data, "frame", None), getattr(model, "formula", None)
     if not (isinstance(frame, pd.DataFrame) and isinstance(formula, str)):
         return None
-    if weights and frame.index.is_unique:
-        frame = frame.assign(**{WEIGHTS: pd.Series(weights[WEIGHTS], index=model.data.row_labels)})
+    if columns and frame.index.is_unique:
+        frame = frame.assign(
+            **{name: pd.Series(v, index=model.data.row_labels) for name, v in columns.items()}
+        )
     with suppress(InputError):
-        specification = from_formula(open_table(frame, []), formula, Design(WEIGHTS if weights else None))
+        specification = specify(frame, formula, None, design, ReadOptions())
         fit = Fit(specification)
-        # The user may have edited the frame since. Columns come in another order, so compare them sorted.
-        ours, theirs = np.sort([*fit.values, fit.ols.rss]), np.sort([*result.params, result.ssr])
-        if fit.df == result.df_resid and _alike(ours, theirs):
+        # The user may have edited the frame since.
+        if fit.df == result.df_resid and _alike([*fit.values, fit.ols.rss], [*result.params, result.ssr]):
             return specification
     return None
 
 
-def _alike(ours: np.ndarray, theirs: np.ndarray) -> bool:
-    """Statsmodels gives a level with no rows a coefficient of zero, where we give it none."""
-    ours, theirs = (values[np.abs(values) > 1e-12] for values in (ours, theirs))
+def _alike(ours: Any, theirs: Any) -> bool:
+    """Columns come in another order, and statsmodels gives a level with no rows a zero where we give none."""
+    ours, theirs = (np.sort(v[np.abs(v) > 1e-12]) for v in (np.asarray(ours), np.asarray(theirs)))
     return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-6, atol=0)
 
 
-def _by_matrix(model: Any, weights: dict[str, Any]) -> Specification:
+def _by_matrix(model: Any, design: Design, columns: dict[str, Any]) -> Specification:
     frame = pd.DataFrame(model.exog, index=model.data.row_labels, columns=list(map(str, model.exog_names)))
     ones = (frame == 1).all()
     frame, response = frame.loc[:, ~ones], str(model.endog_names)
-    table = open_table(frame.assign(**{response: model.endog}, **weights), [response])
-    specification = from_columns(table, response, list(frame), Design(WEIGHTS if weights else None))
+    whole = frame.assign(**{response: model.endog}, **columns)
+    specification = specify(whole, response, list(frame), design, ReadOptions())
     if ones.any():
         return specification
     formula = f"`{response}` ~ 0 + " + " + ".join(f"`{name}`" for name in specification.variables)

@@ -20,6 +20,7 @@ from ...text import listing, quoted
 class Totals:
     """Sums over the rows, for the statistics of fit that moments cannot give."""
 
+    count: float
     absolute: float
     relative: float
     absolute_relative: float
@@ -28,7 +29,7 @@ class Totals:
 
 
 def totals(fit: Fit) -> Totals:
-    parts = list(fit.each(_totals))
+    parts = list(fit.each(partial(_totals, fit)))
     result = Totals(*np.sum([sums for sums, _ in parts], axis=0))
     _tell_of_full_leverage(fit, [label for _, labels in parts for label in labels])
     if np.isnan(result.relative):
@@ -40,22 +41,19 @@ def totals(fit: Fit) -> Totals:
 
 
 def row_table(fit: Fit) -> pd.DataFrame:
-    from scipy.special import fdtri
-
     parts = list(fit.each(partial(_row_measures, fit, _whitening(fit))))
     columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
-    columns["influential"] = columns["cooks"] > fdtri(fit.parameters, fit.df, 0.5)
+    columns["influential"] = columns["cooks"] > fit.cooks_limit
     labels = fit.model.labels()
     _tell_of_full_leverage(fit, list(labels[columns["leverage"] == 1]))
     return pd.DataFrame(columns, index=labels, copy=False)
 
 
 def dfbetas(fit: Fit) -> pd.DataFrame:
-    parts = fit.each(lambda piece: (piece.rows.labels, piece.influence.dfbetas(fit.to_coefficients)))
+    names, directions = fit.estimates.names, fit.estimates.directions
+    parts = fit.each(lambda piece: (piece.rows.labels, piece.influence.dfbetas(directions)))
     labels, values = zip(*parts, strict=True)
-    return pd.DataFrame(
-        np.concatenate(values), index=joined(labels), columns=fit.coefficient_names, copy=False
-    )
+    return pd.DataFrame(np.concatenate(values), index=joined(labels), columns=pd.Index(names), copy=False)
 
 
 def model_matrix(fit: Fit) -> pd.DataFrame:
@@ -72,13 +70,19 @@ def bonferroni_p(studentized: Array, n: int, df: int) -> Array:
     return p
 
 
-def _totals(piece: FittedRows) -> tuple[list[Any], list[object]]:
-    relative = ratio(piece.residuals, piece.response)
+def _totals(fit: Fit, piece: FittedRows) -> tuple[list[Any], list[object]]:
+    """Percentages are of the response in its own units. Survey weights count in the averages."""
     weights, influence = piece.rows.weights, piece.influence
+    observed, back = fit.observed(piece.rows), fit.specification.response.inverse
+    with np.errstate(over="ignore"):
+        missed = piece.residuals if back is None else back(observed) - back(observed - piece.residuals)
+    relative = ratio(missed, observed if back is None else back(observed))
+    counts = weights if weights is not None and fit.specification.design.survey else np.ones(len(observed))
     sums = [
-        np.abs(piece.residuals).sum(),
-        relative.sum(),
-        np.abs(relative).sum(),
+        counts.sum(),
+        counts @ np.abs(piece.residuals),
+        counts @ relative,
+        counts @ np.abs(relative),
         influence.deleted @ influence.deleted,
         0.0 if weights is None else np.log(weights).sum(),
     ]
@@ -98,13 +102,14 @@ def _row_measures(fit: Fit, whitening: Array | None, piece: FittedRows) -> dict[
     influence, moments = piece.influence, fit.moments
     weights = 1.0 if piece.rows.weights is None else piece.rows.weights
     if whitening is None:
-        distance = np.maximum(influence.leverage / weights - 1 / moments.weight, 0)
+        distance = np.maximum((influence.leverage - influence.absorbed) / weights - 1 / moments.weight, 0)
     else:
         centred = piece.rows.matrix[:, fit.kept] - fit.centred.means[:-1]
         distance = np.sum((centred @ whitening) ** 2, axis=1)
     shares = row_contributions(piece.response, piece.fitted, moments.means[-1], moments.norms[-1] ** 2)
+    altered = fit.model.absorbed or fit.specification.offset
     return {
-        "fitted": piece.fitted,
+        "fitted": fit.observed(piece.rows) - piece.residuals if altered else piece.fitted,
         "residual": piece.residuals,
         "leverage": influence.leverage,
         "standardized": influence.standardized,

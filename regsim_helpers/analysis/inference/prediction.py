@@ -13,7 +13,7 @@ from ...core.rank import relations
 from ...errors import InputError, Note, warn
 from ...model.fit import Fit, FittedRows
 from ...model.usable_rows import usable_rows
-from ...reading import Chunk, ReadOptions, open_table
+from ...reading import Chunk, Dataset, ReadOptions, labels_key, open_table
 from ...text import counted, quoted
 
 VALUES = ["fit", "conf_low", "conf_high", "pred_low", "pred_high"]
@@ -41,32 +41,65 @@ def reach(fit: Fit) -> Reach:
 
 def predict(fit: Fit, seen: Reach, new: Any, options: ReadOptions) -> pd.DataFrame:
     specification = fit.specification
-    for variable in specification.variables.values():
+    for variable in specification.given:
         if not variable.row_by_row:
             raise InputError(
-                f"{quoted(variable.name)} depends on the other rows, so a new row has no value for it. "
-                "Use center(x) or scale(x), or write the numbers out."
+                f"{quoted(variable.name)} depends on the other rows, so a new row has no value for it."
             )
-    inputs = list(dict.fromkeys(name for v in specification.variables.values() for name in v.inputs))
+    inputs = list(dict.fromkeys(name for v in specification.given for name in v.inputs))
     table = open_table(_as_table(new), inputs, options)
-    weights = specification.weights
+    weights = _precision_weights(fit)
     if weights is not None and weights.casefold() in {name.casefold() for name in table.names}:
         inputs = list(dict.fromkeys([*inputs, weights]))
     ours = {table.resolve(name): name for name in inputs}
     like = {theirs: specification.dataset.columns[name] for theirs, name in ours.items()}
-    dataset = table.read(list(ours) or table.names[:1], like=like)
+    absorbed = {table.resolve(name): name for name in specification.design.absorb}
+    dataset = table.read(list(ours) or table.names[:1], like=like, as_labels=list(absorbed))
+    effects = _effects(fit, dataset, absorbed)
 
     def of_chunk(chunk: Chunk) -> pd.DataFrame:
-        return _predict(fit, seen, Chunk(chunk.labels, {ours[name]: chunk.values[name] for name in ours}))
+        found = _predict(fit, seen, Chunk(chunk.labels, {ours[name]: chunk.values[name] for name in ours}))
+        if effects:
+            found["fit"] += sum(values[chunk.values[key]] for key, values in effects.items())
+            found[VALUES[1:]], found[FLAGS] = np.nan, False
+        return found
 
     result = pd.concat(dataset.map(of_chunk))
     notes = list(dataset.notes)
     if lacking := int(result["fit"].isna().sum()):
-        notes.append(Note("rows", f"No prediction for {counted(lacking, 'row')} with a value missing."))
+        why = "with a value missing, or outside the range of a transform"
+        notes.append(Note("rows", f"No prediction for {counted(lacking, 'row')} {why}."))
     if weights is not None and weights not in inputs:
         notes.append(Note("weights", f"Prediction intervals are NaN: the new rows lack {quoted(weights)}."))
+    if effects:
+        notes.append(Note("absorbed", "The intervals are NaN: absorbed effects have no standard errors."))
     warn(notes)
     return result
+
+
+def _precision_weights(fit: Fit) -> str | None:
+    """Survey weights say nothing of a new row's noise."""
+    return None if fit.specification.design.survey else fit.specification.weights
+
+
+def _effects(fit: Fit, new: Dataset, names: Mapping[str, str]) -> dict[str, Array]:
+    """By each absorbed column's key in the new rows: the effect of each of its levels, then NaN for a gap."""
+    by_code = fit.model.absorbed.by_level(fit.kept, fit.ols.slopes) if fit.model.absorbed else {}
+    effects = {}
+    for theirs, name in names.items():
+        fitted, levels = (
+            fit.specification.dataset.columns[labels_key(name)].levels,
+            new.columns[labels_key(theirs)].levels,
+        )
+        known = {fitted[code]: value for code, value in by_code[name].items()}
+        for level in (level for level in levels if level not in known):
+            raise _unseen(level, name)
+        effects[labels_key(theirs)] = np.array([*(known[level] for level in levels), np.nan])
+    return effects
+
+
+def _unseen(level: str, name: str) -> InputError:
+    return InputError(f"No row that the model was fitted to has the level {quoted(level)} of {quoted(name)}.")
 
 
 def _as_table(new: Any) -> Any:
@@ -83,18 +116,24 @@ def _as_table(new: Any) -> Any:
 
 def _predict(fit: Fit, seen: Reach, chunk: Chunk) -> pd.DataFrame:
     specification, n = fit.specification, len(chunk.labels)
-    usable = usable_rows(specification, chunk, specification.variables.values())
+    usable = usable_rows(specification, chunk, specification.given)
     _refuse_unseen_levels(fit, usable.values)
     positions = np.arange(n) if usable.positions is None else usable.positions
-    weights = np.ones(n) if specification.weights is None else chunk.values.get(specification.weights, np.nan)
-    noise = fit.sigma**2 / np.where(weights > 0, weights, np.full(n, np.nan))
+    precision, noise = _precision_weights(fit), np.full(n, fit.typical_error**2)
+    if precision is not None:
+        weights = chunk.values.get(precision, np.nan)
+        noise = fit.sigma**2 / np.where(weights > 0, weights, np.full(n, np.nan))
     values, flags = np.full((len(VALUES), n), np.nan), np.zeros((len(FLAGS), n), dtype=bool)
-    critical, step = critical_t(fit.df, fit.level), piece_rows(fit.everything.p + 1)
+    step = piece_rows(fit.everything.p + 1)
     for start in range(0, len(positions), step):
         at = positions[start : start + step]
         matrix = fit.model.coding.matrix(usable.values, slice(start, start + len(at)))
         basis, shift = fit.basis(matrix)
-        mean, variance = fit.moments.means[-1] + shift, fit.variances(basis)
+        mean, (variance, df) = fit.moments.means[-1] + shift, fit.covariance.spread(basis)
+        if specification.offset:
+            mean += usable.values[specification.offset.name][start : start + len(at)]
+        distinct, which = np.unique(df, return_inverse=True)
+        critical = critical_t(distinct, fit.level)[which]
         near, far = critical * np.sqrt(variance), critical * np.sqrt(variance + noise[at])
         values[:, at] = mean, mean - near, mean + near, mean - far, mean + far
         slack = 1e-9 * (seen.high - seen.low)
@@ -107,10 +146,7 @@ def _predict(fit: Fit, seen: Reach, chunk: Chunk) -> pd.DataFrame:
 def _refuse_unseen_levels(fit: Fit, values: Mapping[str, np.ndarray]) -> None:
     for name, present in fit.model.coding.present.items():
         for code in np.setdiff1d(values.get(name, present), present):
-            level = fit.specification.level(name, code)
-            raise InputError(
-                f"No row that the model was fitted to has the level {quoted(level)} of {quoted(name)}."
-            )
+            raise _unseen(fit.specification.level(name, code), name)
 
 
 def _breaks_a_relation(fit: Fit, matrix: Array) -> np.ndarray:

@@ -12,6 +12,7 @@ from ...core.moments import ratio
 from ...errors import InputError
 from ...model.coding import INTERCEPT
 from ...model.fit import Fit
+from ...model.ordering import PLACE
 from ...model.specification import Specification
 from ...reading import Chunk
 from ...text import listing
@@ -31,11 +32,16 @@ def comparable_coefficients(fit: Fit, original: Fit) -> pd.DataFrame:
     lost = [
         fit.names[j] for t in fit.terms if any(t.variables <= other for other in affected) for j in t.columns
     ]
-    return coefficients(fit).drop([*lost, INTERCEPT] if affected else [], errors="ignore")
+    return fit.estimates.table().drop([*lost, INTERCEPT] if affected else [], errors="ignore")
 
 
 def without_labels(fit: Fit, labels: Iterable[Any], reason: str) -> Specification:
     return restricted(fit, reason, partial(_not_among, list(labels)))
+
+
+def without_places(fit: Fit, places: np.ndarray, reason: str) -> Specification:
+    """By `Rows.places`, which are unique where labels are not."""
+    return restricted(fit, reason, lambda chunk: ~np.isin(chunk.values[PLACE], places))
 
 
 def without_rows(fit: Fit, rows: Any) -> Specification:

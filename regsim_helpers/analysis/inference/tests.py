@@ -7,22 +7,26 @@ import pandas as pd
 
 from ...core import criteria
 from ...core.collinearity import generalised_vif
+from ...core.covariance import KINDS
+from ...core.groups import group_count
 from ...core.moments import Array, ratio
-from ...core.ols import critical_t, t_p_value
+from ...errors import Note, warn
+from ...model.estimates import COLUMNS
 from ...model.fit import Fit
+from ...model.usable_rows import SINGLETON
+from ...text import listing, quoted
 from ..diagnostics.rows import Totals
 
-COEFFICIENT_COLUMNS = pd.Index(["estimate", "se", "t", "p", "conf_low", "conf_high"])
+COEFFICIENT_COLUMNS = COLUMNS
 
 
 def coefficients(fit: Fit, errors: str | None = None) -> pd.DataFrame:
-    estimate = fit.values
-    se = np.sqrt(fit.variances(fit.to_coefficients, errors))
-    t = ratio(estimate, se)
-    margin = critical_t(fit.df, fit.level) * se
-    values = np.array([estimate, se, t, t_p_value(t, fit.df), estimate - margin, estimate + margin])
-    index = pd.Index(fit.coefficient_names, name="term")
-    return pd.DataFrame(values.T, index=index, columns=COEFFICIENT_COLUMNS.view(), copy=False)
+    table = (fit if errors is None else fit.with_errors(errors)).estimates.table()
+    if errors is None and not fit.perfect and (unknown := [quoted(n) for n in table.index[table.se.isna()]]):
+        one = "a single cluster" if KINDS[fit.errors].needs == "cluster" else "a row of leverage 1"
+        message = f"The {fit.covariance.label} errors are NaN for {listing(unknown)}, which {one} decides."
+        warn([Note("leverage", message)])
+    return table
 
 
 def joint_test(fit: Fit, columns: Sequence[int], ignoring: Sequence[int] = ()) -> tuple[float, float]:
@@ -59,9 +63,14 @@ def overall_test(fit: Fit) -> tuple[float, float]:
 
 
 def fit_statistics(fit: Fit, totals: Totals) -> pd.Series:
-    n, r2 = fit.n, fit.ols.r2
+    n, design, absorbed, parameters = fit.n, fit.specification.design, fit.model.absorbed, fit.n - fit.df
+    r2 = fit.ols.r2 if absorbed is None else 1 - fit.ols.rss / absorbed.lengths[-1] ** 2
     f, f_p = overall_test(fit)
-    loglik = criteria.log_likelihood(fit.ols.rss, n, totals.log_weights)
+    loglik = np.nan if design.survey else criteria.log_likelihood(fit.ols.rss, n, totals.log_weights)
+    if design.survey:
+        warn(
+            [Note("likelihood", "Under survey weights the likelihood is undefined, so AIC and BIC are NaN.")]
+        )
     statistics = {
         "n": n,
         "dropped": fit.losses.reasons.total(),
@@ -69,20 +78,25 @@ def fit_statistics(fit: Fit, totals: Totals) -> pd.Series:
         "df": fit.df,
         "r": np.sqrt(r2),
         "r2": r2,
-        "adj_r2": criteria.adjusted_r2(r2, n, fit.parameters, fit.intercept),
-        "sigma": fit.sigma,
+        "adj_r2": criteria.adjusted_r2(r2, n, parameters, fit.intercept),
+        "sigma": fit.typical_error if design.survey else fit.sigma,
         "f": f,
         "f_p": f_p,
         "loglik": loglik,
-        "aic": criteria.aic(loglik, fit.parameters),
-        "aicc": criteria.aicc(loglik, fit.parameters, n),
-        "bic": criteria.bic(loglik, fit.parameters, n),
-        "mae": totals.absolute / n,
-        "mpe": 100 * totals.relative / n,
-        "mape": 100 * totals.absolute_relative / n,
+        "aic": criteria.aic(loglik, parameters),
+        "aicc": criteria.aicc(loglik, parameters, n),
+        "bic": criteria.bic(loglik, parameters, n),
+        "mae": totals.absolute / totals.count,
+        "mpe": 100 * totals.relative / totals.count,
+        "mape": 100 * totals.absolute_relative / totals.count,
         "press": totals.press,
         "uncentred": not fit.intercept,
     }
+    if absorbed is not None:
+        singletons = fit.losses.reasons[SINGLETON]
+        statistics |= {"within_r2": fit.ols.r2, "absorbed": fit.absorbed + 1, "singletons": singletons}
+    if fit.dependence.clusters:
+        statistics["clusters"] = min(map(group_count, fit.dependence.clusters))
     return pd.Series(np.array(list(statistics.values()), dtype=float), index=list(statistics), name="fit")
 
 

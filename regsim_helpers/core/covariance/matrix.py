@@ -1,0 +1,122 @@
+"""A covariance, and the residuals that one is estimated from."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ..absorbing import FixedEffects
+from ..influence import Influence
+from ..moments import Array
+from ..ols import critical_t, f_p_value
+
+Correction = Literal["usual", "each", "none"]
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """A fit's rows.
+
+    Attributes:
+        each: A function of each piece of rows, in order.
+        width: The columns of Q.
+        clusters: One or two groupings of the rows.
+        steps: Each row's place in time. Neighbours differ by 1.
+        lags: For Newey and West's estimator.
+        correction: For a small sample. `"each"` corrects two clusterings separately, as statsmodels does.
+    """
+
+    each: Callable[[Callable[[Influence], Any]], Iterator[Any]]
+    n: int
+    width: int
+    df: int
+    sigma: float
+    clusters: tuple[np.ndarray, ...] = ()
+    steps: np.ndarray | None = None
+    lags: int | None = None
+    effects: FixedEffects | None = None
+    correction: Correction = "usual"
+
+    @classmethod
+    def of(cls, rows: Influence, **design: Any) -> "Residuals":
+        """Rows that are all in memory."""
+        n, width = rows.basis.shape
+        return cls(lambda function: iter([function(rows)]), n, width, rows.df, rows.sigma, **design)
+
+    def scores(self, codes: np.ndarray, count: int) -> Array:
+        """Each group's part of the estimates' error, `(width, count)`."""
+        return group_sums(self.each(lambda rows: rows.basis.T * rows.errors), codes, count)
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    """The covariance of Q′y.
+
+    Attributes:
+        label: The kind in words, as in "with … errors".
+        df: For t and F.
+        pinned: The square of the directions that one row or cluster alone decides. Their error is unknown.
+        own_df: Some directions, and the degrees of freedom of each. Any other takes those of the nearest.
+        rivals: Other estimates. Where one gives a wider interval, it holds.
+    """
+
+    kind: str
+    label: str
+    matrix: Array
+    df: float
+    pinned: Array | None = None
+    own_df: tuple[Array, Array] | None = None
+    rivals: tuple["Covariance", ...] = ()
+
+    def spread(self, directions: Array) -> tuple[Array, Array]:
+        """The variance along each direction, and its degrees of freedom."""
+        variance = np.maximum(_quadratic(directions, self.matrix), 0)
+        variance, df = np.where(self._unknown(directions), np.nan, variance), self._df(directions)
+        for rival in self.rivals:
+            theirs, their_df = rival.spread(directions)
+            wider = theirs * critical_t(their_df) ** 2 > variance * critical_t(df) ** 2
+            variance, df = np.where(wider, theirs, variance), np.where(wider, their_df, df)
+        return variance, df
+
+    def test(self, directions: Array, along: Array) -> tuple[float, float]:
+        """F and p for the hypothesis that the parts `along` these orthonormal directions are all zero."""
+        if len(along) == 1:
+            (variance,), (df,) = self.spread(directions)
+            f = float(along[0] ** 2 / variance) if variance > 0 else np.nan
+            return f, float(f_p_value(f, 1, df))
+        if not len(along) or self._unknown(directions).any():
+            return np.nan, np.nan
+        sizes, axes = np.linalg.eigh(directions @ self.matrix @ directions.T)
+        if sizes[0] <= 1e-13 * sizes[-1]:
+            return np.nan, np.nan
+        f = float(np.mean((along @ axes) ** 2 / sizes))
+        tests = [(f, float(f_p_value(f, len(along), self._df(directions).min())))]
+        return max([*tests, *(rival.test(directions, along) for rival in self.rivals)], key=lambda t: t[1])
+
+    def _df(self, directions: Array) -> Array:
+        if self.own_df is None:
+            return np.full(len(directions), float(self.df))
+        known, df = self.own_df
+        return df[np.abs(directions @ (known.T / np.linalg.norm(known, axis=1))).argmax(axis=1)]
+
+    def _unknown(self, directions: Array) -> np.ndarray:
+        if self.pinned is None or not self.pinned.any():
+            return np.zeros(len(directions), dtype=bool)
+        return _quadratic(directions, self.pinned) > 1e-12 * np.einsum("ij,ij->i", directions, directions)
+
+
+def group_sums(pieces: Iterable[Array], codes: np.ndarray, count: int) -> Array:
+    """The sums by group of consecutive `(k, rows)` pieces: `(k, count)`."""
+    sums, start = None, 0
+    for piece in pieces:
+        sums = np.zeros((len(piece), count)) if sums is None else sums
+        own, start = codes[start : start + piece.shape[1]].astype(np.intp, copy=False), start + piece.shape[1]
+        for total, values in zip(sums, piece, strict=True):
+            np.add.at(total, own, values)
+    assert sums is not None
+    return sums
+
+
+def _quadratic(directions: Array, matrix: Array) -> Array:
+    return np.einsum("ij,ij->i", directions @ matrix, directions)
