@@ -36,7 +36,7 @@ def test_blocks_hold_every_row_however_the_table_is_cut(monkeypatch):
     monkeypatch.setattr(bootstrap, "PIECE", 900)
     rows = np.random.default_rng(0).normal(size=(2000, 3))
     whole, cut = (
-        bootstrap.random_blocks(pieces, 7, 3, np.random.default_rng(1))
+        bootstrap.blocks_of(pieces, np.random.default_rng(1).integers(7, size=2000), 3)
         for pieces in ([rows], np.split(rows, [1, 299, 300, 1500]))
     )
     assert (whole == cut).all()

@@ -52,7 +52,7 @@ def _places(rows: Residuals, longest_gap: int) -> np.ndarray:
     """Each row's place in a series with zeros in its gaps."""
     assert rows.steps is not None
     steps, at = np.unique(rows.steps, return_inverse=True)
-    return np.append(0, np.cumsum(np.minimum(np.diff(steps), longest_gap)))[at]
+    return np.append(0, np.cumsum(np.minimum(np.diff(steps), longest_gap), dtype=np.intp))[at]
 
 
 def _by_persistence(scores: Array) -> tuple[Array, Array, Array]:
