@@ -32,6 +32,11 @@ def compare(*analyses: Analysis, **named: Analysis) -> pd.DataFrame:
     models = [*analyses, *named.values()]
     if len(models) < 2 or not all(isinstance(model, Analysis) for model in models):
         raise InputError("compare takes two or more results of analyze.")
+    if any(len(model.engine.completed) > 1 for model in models):
+        raise InputError(
+            "compare cannot rank models whose gaps were imputed, which have no likelihood. Test terms with "
+            "the larger one's terms table, or use side_by_side."
+        )
     labels = [*(model.formula for model in analyses), *named]
     labels = [f"{label} ({i + 1})" if labels.count(label) > 1 else label for i, label in enumerate(labels)]
     models = _on_common_rows(models)

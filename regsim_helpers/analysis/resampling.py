@@ -44,18 +44,22 @@ class Resamples:
     @cached_property
     def batches(self) -> list[Moments]:
         """The moments of all model columns, as in `fit.candidates`."""
-        fit, batches = self.fit, []
+        batches, completed = [], self.fit.completed
         dealing, drawing = np.random.default_rng(self.seed).spawn(2)
         with one_thread(), progress_bar(self.count, "Resampling") as bar:
-            pieces = fit.model.each(lambda rows: augmented(rows.matrix, rows.weights, fit.intercept))
-            if self.blocks:
-                parts = blocks_of(pieces, self._owners(dealing), fit.candidates.p + 1 + fit.intercept)
-            else:
-                parts = np.concatenate(list(pieces))[:, None]
-            for batch in resampled(parts, fit.candidates, self.count, drawing):
-                batches.append(batch)
-                bar.update(len(batch.means))
+            # Each completed table gives its share, so the resamples carry the imputation's uncertainty.
+            for i, fit in enumerate(completed[: self.count]):
+                count = len(range(i, self.count, len(completed)))
+                for batch in resampled(self._parts(fit, dealing), fit.candidates, count, drawing):
+                    batches.append(batch)
+                    bar.update(len(batch.means))
         return batches
+
+    def _parts(self, fit: Fit, rng: np.random.Generator) -> Array:
+        pieces = fit.model.each(lambda rows: augmented(rows.matrix, rows.weights, fit.intercept))
+        if not self.blocks:
+            return np.concatenate(list(pieces))[:, None]
+        return blocks_of(pieces, self._owners(rng), fit.candidates.p + 1 + fit.intercept)
 
     @property
     def blocks(self) -> int:

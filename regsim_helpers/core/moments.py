@@ -68,23 +68,27 @@ class Moments:
 
     @classmethod
     def from_pieces(cls, pieces: Callable[[], Iterator[tuple[Array, Array | None]]]) -> "Moments":
-        """Reduce one data set, whose pieces of rows and weights can be visited twice.
+        """Reduce one data set, whose pieces of rows and weights can be visited twice, and overwritten.
 
-        Several pieces are first tried by summing their products, which is three times as quick as QR.
+        Several pieces are first tried by summing their products, which is over twice as quick as QR.
         """
         visit = pieces()
         first, second = next(visit), next(visit, None)
         if second is None:
             return cls.from_rows(*first)
-        origin, n = first[0].mean(axis=0), 0
-        block, products = np.ones((len(origin) + 1, len(first[0]))), np.zeros((len(origin) + 1,) * 2)
+        origin, n, ones = first[0].mean(axis=0), 0, np.ones(len(first[0]))
+        products = np.zeros((len(origin) + 1, len(origin) + 1))
         with np.errstate(all="ignore"):
             for rows, weights in chain([first, second], visit):
-                shifted = block[:, : len(rows)]
-                np.subtract(rows.T, origin[:, None], out=shifted[1:])
-                shifted = shifted if weights is None else shifted * np.sqrt(weights)
-                products += shifted @ shifted.T
+                roots = ones[: len(rows)] if weights is None else np.sqrt(weights)
+                rows -= origin
+                if weights is not None:
+                    rows *= roots[:, None]
+                products[0, 0] += roots @ roots
+                products[0, 1:] += roots @ rows
+                products[1:, 1:] += rows.T @ rows
                 n += len(rows)
+            products[1:, 0] = products[0, 1:]
             root = _exact_root(products)
         if root is None:
             return cls.pooled(cls.from_rows(*piece) for piece in pieces())

@@ -78,6 +78,11 @@ class Fit:
             self.errors = kind_for(self.specification.design, AUTO)
         self.dependence = Dependence.of(self.specification, self.model)
 
+    @property
+    def completed(self) -> tuple["Fit", ...]:
+        """The fit to each completed table, if gaps were imputed."""
+        return (self,)
+
     def like(self, specification: Specification) -> "Fit":
         """Another specification, with the same errors and level."""
         return Fit(specification, self.asked, self.level)

@@ -87,6 +87,11 @@ class Observations:
         return Observations(self.labels[rows], None, values, Losses())
 
 
+def input_key(key: str) -> str:
+    """Where observations keep a column that the model has only inside an expression."""
+    return f"{key} as input "
+
+
 def observe(specification: Specification, chunk: Chunk) -> Observations:
     """The rows of a chunk that the model is fitted to."""
     design, variables = specification.design, [*specification.given, specification.response]
@@ -151,6 +156,8 @@ class _Sieve:
             v.name: v.levels is not None for v in variables if values[v.name] is not columns.get(v.name)
         }
         self.values = {key: columns[key] for key in keep if key in columns} | values
+        transformed = [key for v in variables for key in v.inputs if values.get(key) is not columns[key]]
+        self.values |= {input_key(key): columns[key] for key in transformed}
         if undefined := gaps(Chunk(self.labels, values), computed):
             self.losses.undefined.update({name: int(lost.sum()) for name, lost in undefined.items()})
             self.leave_out(UNDEFINED, np.any(list(undefined.values()), axis=0))
