@@ -11,7 +11,7 @@ import pandas as pd
 from IPython.display import Markdown, display
 
 from .errors import AnalysisWarning
-from .summary import NO_MATH, formatted
+from .summary import NO_MATH, formatted, html_table, with_one_heading_row
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,10 +36,8 @@ def table(rows: pd.DataFrame | pd.Series, digits: int | Mapping[Any, int] | None
     text = formatted(rows.to_frame(rows.name or "") if isinstance(rows, pd.Series) else rows, digits)
     index = not (isinstance(text.index, pd.RangeIndex) and text.index.name is None)
     if text.index.nlevels == text.columns.nlevels == 1 and index:
-        # The index's name goes beside the columns' names, not on a row of its own.
-        text = text.rename_axis(index=None, columns=text.index.name or text.columns.name)
-    with pd.option_context("display.max_colwidth", None):
-        html = text.to_html(border=0, index=index).replace(" ± ", "&nbsp;±&nbsp;")
+        text = with_one_heading_row(text)
+    html = html_table(text, index).replace(" ± ", "&nbsp;±&nbsp;")
     wrapped = f'<div class="{NO_MATH}" style="overflow-x: auto">{html}</div>'
     display({"text/html": wrapped, "text/plain": text.to_string(index=index)}, raw=True)
 

@@ -32,12 +32,22 @@ class Summary:
 
 
 def as_text(table: pd.DataFrame) -> str:
-    return formatted(table).rename_axis(index=[None] * table.index.nlevels).to_string()
+    return _without_index_names(formatted(table)).to_string()
 
 
 def as_html(table: pd.DataFrame) -> str:
+    return html_table(_without_index_names(formatted(table)))
+
+
+def html_table(text: pd.DataFrame, index: bool = True) -> str:
+    """A table of text as HTML, escaped, with no cell cut short."""
     with pd.option_context("display.max_colwidth", None):
-        return formatted(table).rename_axis(index=[None] * table.index.nlevels).to_html(border=0)
+        return text.to_html(border=0, index=index)
+
+
+def with_one_heading_row(text: pd.DataFrame) -> pd.DataFrame:
+    """Put the index's name beside the columns' names, not on a row of its own."""
+    return text.rename_axis(index=None, columns=text.index.name or text.columns.name)
 
 
 def formatted(table: pd.DataFrame, digits: int | Mapping[Any, int] | None = None) -> pd.DataFrame:
@@ -52,6 +62,10 @@ def with_errors(table: pd.DataFrame) -> pd.DataFrame:
     names = [name for name in table if f"{name}_mcse" in table]
     folded = {name: list(map(with_error, table[name], table[f"{name}_mcse"])) for name in names}
     return table.drop(columns=[f"{name}_mcse" for name in names]).assign(**folded)
+
+
+def _without_index_names(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename_axis(index=[None] * table.index.nlevels)
 
 
 def _formatted(name: Any, column: pd.Series, decimals: int | None) -> list[str]:

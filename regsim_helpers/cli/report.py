@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_effect_arguments(parser)
     output = parser.add_argument_group("output")
     output.add_argument("-o", "--output", default="report.html", metavar="FILE", help="default: report.html")
-    output.add_argument("--notebook", metavar="FILE", help="keep the executed notebook, to carry on from")
+    output.add_argument("--notebook", metavar="FILE", help="write a notebook to carry on from")
     output.add_argument("--xlsx", metavar="FILE", help="write the tables as a workbook too")
 
 
@@ -21,5 +21,6 @@ def run(arguments: Namespace) -> str:
 
     call = model_keywords(arguments)
     effects: dict = pairs("--effects", arguments.effects)
-    outputs = arguments.output, arguments.notebook, arguments.xlsx
-    return f"Wrote {listing(write_report(analyze(**call), *outputs, effects, arguments.n, call))}"
+    extras = {name: getattr(arguments, name) for name in ["notebook", "xlsx", "n"]}
+    written = write_report(analyze(**call), arguments.output, effects=effects, call=call, **extras)
+    return f"Wrote {listing(written)}"

@@ -8,13 +8,15 @@ from matplotlib.figure import Figure
 
 from ..analysis import Analysis
 from ..analysis.diagnostics import plot_data
-from ..analysis.diagnostics.plot_rows import PlotRows, largest, plot_rows
-from .marks import dots, footnote, name_points, nothing_to_draw, sampling
+from ..analysis.diagnostics.plot_rows import largest
+from ..core.moments import Array
+from .marks import LINE, cloud, dots, flagging, footnote, name_flagged, nothing_to_draw, sampling
 from .names import literal, literals
 from .theme import BLUE, INK, MUTED, ORANGE, canvas, themed
 
 PERFECT = "The fit is perfect: every residual is zero."
 LIMIT: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": "--"}
+MOST_RANKED = 8
 
 
 @themed
@@ -24,29 +26,22 @@ def residuals(analysis: Analysis) -> Figure:
     A bend at the top left means a missing curve, and a slope at the bottom left unequal spread. With weights,
     each residual is multiplied by the root of its weight.
     """
-    fit = analysis.engine
-    if fit.perfect:
+    if analysis.description.perfect:
         return nothing_to_draw(PERFECT)
-    rows, response = plot_rows(fit), literal(fit.specification.response.name)
+    rows, response = analysis.plot_data.rows, literal(analysis.description.response)
     alt = f"Residuals and their squares against fitted and observed {response}, each with its local mean."
     figure, panels = canvas(alt, 2, 2, height=5, sharex="col", sharey="row")
-    errors, fair = rows["error"], rows["random"]
     for column, (kind, x) in enumerate({"Fitted": rows["fitted"], "Observed": rows.matrix[:, -1]}.items()):
-        for axes, y, least in ((panels[column], errors, None), (panels[column + 2], errors**2, 0)):
-            dots(axes, x, y, fair)
-            along, mean = plot_data.smooth(x[fair], y[fair])
-            axes.plot(along, np.clip(mean, least, None), color=ORANGE)
-        panels[column].axhline(0, color=INK, linewidth=0.8)
+        draw_residuals(panels[column], analysis, x, named=not column)
+        draw_spread(panels[column + 2], analysis, x, squared=True)
         panels[column + 2].set_xlabel(f"{kind} {response}")
-    word = "residual" if fit.specification.weights is None else "weighted residual"
-    panels[0].set_ylabel(word.capitalize())
-    panels[2].set_ylabel(f"Squared {word}")
-    worst = largest(np.abs(errors), 3)
-    name_points(panels[0], rows["fitted"][worst], errors[worst], list(rows.labels[worst]))
+    for axes in panels[1::2]:
+        axes.set_ylabel("")
     footnote(
         figure,
         "The line is a local mean. It should be flat on the left. Even a sound model trends on the right.",
-        sampling(fit, rows),
+        flagging(analysis),
+        sampling(analysis),
     )
     return figure
 
@@ -54,23 +49,18 @@ def residuals(analysis: Analysis) -> Figure:
 @themed
 def qq(analysis: Analysis) -> Figure:
     """The sorted standardised residuals against those of normal noise, with a pointwise band."""
-    fit = analysis.engine
-    if fit.perfect:
+    model = analysis.description
+    if model.perfect:
         return nothing_to_draw(PERFECT)
-    rows = plot_rows(fit)
-    points, band = plot_data.normal_quantiles(rows, fit.level)
     figure, (axes,) = canvas("A normal Q-Q plot of the standardised residuals.", height=3.8, width=5.6)
-    axes.fill_between(band.expected, band.low, band.high, color=MUTED, alpha=0.18, linewidth=0)
-    axes.plot(band.expected, band.expected, color=INK, linewidth=0.8)
-    dots(axes, points.expected.to_numpy(), points.value.to_numpy())
-    axes.set(xlabel="Expected of normal noise", ylabel="Standardised residual")
-    worst = points.iloc[largest(points.value.abs().to_numpy(), 3)]
-    name_points(axes, worst.expected.to_numpy(), worst.value.to_numpy(), list(rows.labels[worst.row]))
+    draw_quantiles(axes, analysis)
+    sampled = len(analysis.plot_data.rows) < model.n
     footnote(
         figure,
-        f"With normal noise, each point has about a {100 * fit.level:g}% chance to lie in the band.",
-        f"Quantiles of all {fit.n:,} rows are drawn, and the most extreme rows." * (len(rows) < fit.n),
-        _undefined(rows),
+        f"With normal noise, each point has about a {100 * model.level:g}% chance to lie in the band.",
+        f"Quantiles of all {model.n:,} rows are drawn, and the most extreme rows." if sampled else "",
+        flagging(analysis),
+        _undefined(analysis),
     )
     return figure
 
@@ -78,57 +68,95 @@ def qq(analysis: Analysis) -> Figure:
 @themed
 def influence(analysis: Analysis) -> Figure:
     """Each row's studentised residual against its leverage, and the largest Cook's distances by name."""
-    fit = analysis.engine
-    if fit.perfect:
+    if analysis.description.perfect:
         return nothing_to_draw(PERFECT)
-    if fit.df < 2:
+    if analysis.description.df < 2:
         return nothing_to_draw("Too few rows: without any one of them, the fit is perfect.")
-    rows = plot_rows(fit)
-    leverage, cooks = rows["leverage"], np.nan_to_num(rows["cooks"])
-    high_leverage, outlier, influential = plot_data.influence_limits(fit)
     alt = "Studentised residuals against leverage, beside the rows with the largest Cook's distances."
-    figure, (cloud, ranking) = canvas(alt, 1, 2, height=3.7, width_ratios=[5, 2])
-    # An infinite residual, off rows that fit perfectly, is drawn at the edge.
-    finite = np.isfinite(rows["studentized"])
-    edge = 1.2 * np.max(np.abs(rows["studentized"][finite]), initial=outlier)
-    studentized = np.clip(np.where(leverage == 1, 0, rows["studentized"]), -edge, edge)
-    sizes = 0.6 + 10 * cooks / cooks.max()
-    dots(cloud, leverage, np.where(leverage == 1, np.nan, studentized), rows["random"], sizes)
-    pinned = np.flatnonzero(leverage == 1)
-    cloud.plot(leverage[pinned], studentized[pinned], "x", color=ORANGE, markersize=7)
-    cloud.axhline(0, color=INK, linewidth=0.8)
-    for bound in (-outlier, outlier):
-        cloud.axhline(bound, **LIMIT)
-    if high_leverage < 1:
-        cloud.axvline(high_leverage, **LIMIT)
-    cloud.set(xlabel="Leverage", ylabel="Studentised residual", xlim=(0, None))
-    cloud.margins(y=0.08)
-    worst = [*pinned[:2], *largest(cooks, 3), *largest(np.abs(studentized), 1), *largest(leverage, 1)]
-    worst = list(dict.fromkeys(worst))
-    name_points(cloud, leverage[worst], studentized[worst], list(rows.labels[worst]))
-    _rank_cooks(ranking, rows, influential)
-    footnote(
-        figure,
-        "Dots grow with Cook's distance. Dashes mark twice the mean leverage and Bonferroni's outlier test.",
-        f"A Cook's distance past {influential:.2f}, the median of F, is flagged as influential.",
-        "An infinite residual is drawn at the edge." * bool(np.isinf(rows["studentized"]).any()),
-        _undefined(rows),
-        sampling(fit, rows),
-    )
+    figure, (left, right) = canvas(alt, 1, 2, height=3.7, width_ratios=[5, 2])
+    remarks = draw_leverage(left, analysis)
+    _rank_cooks(right, analysis)
+    footnote(figure, *remarks, flagging(analysis), sampling(analysis))
     return figure
 
 
-def _rank_cooks(axes: Axes, rows: PlotRows, influential: float) -> None:
-    top = largest(rows["cooks"], min(8, np.isfinite(rows["cooks"]).sum()))
-    cooks, places = rows["cooks"][top], np.arange(len(top))
-    axes.barh(places, cooks, height=0.6, color=np.where(cooks > influential, ORANGE, BLUE))
+def draw_residuals(axes: Axes, analysis: Analysis, x: Array, named: bool = True) -> None:
+    errors = analysis.plot_data.rows["error"]
+    cloud(axes, analysis, x, errors)
+    _local_mean(axes, analysis, x, errors)
+    axes.axhline(0, color=INK, linewidth=0.8)
+    axes.set_ylabel(_residual(analysis).capitalize())
+    if named:
+        name_flagged(axes, analysis, x, errors)
+
+
+def draw_spread(axes: Axes, analysis: Analysis, x: Array, squared: bool = False) -> None:
+    sizes = np.abs(analysis.plot_data.rows["error"]) ** (2 if squared else 1)
+    cloud(axes, analysis, x, sizes)
+    _local_mean(axes, analysis, x, sizes, least=0)
+    axes.set_ylabel(f"{'Squared' if squared else 'Size of the'} {_residual(analysis)}")
+
+
+def draw_quantiles(axes: Axes, analysis: Analysis) -> None:
+    rows = analysis.plot_data.rows
+    points, band = plot_data.normal_quantiles(rows, analysis.description.level)
+    axes.fill_between(band.expected, band.low, band.high, color=MUTED, alpha=0.18, linewidth=0)
+    axes.plot(band.expected, band.expected, color=INK, linewidth=0.8)
+    flagged = np.where(points.row < 0, False, rows["flagged"][points.row])
+    dots(axes, points.expected.to_numpy(), points.value.to_numpy(), flagged=flagged)
+    axes.set(xlabel="Expected of normal noise", ylabel="Standardised residual")
+    by_row = points[points.row >= 0].set_index("row").reindex(range(len(rows)))
+    name_flagged(axes, analysis, by_row.expected.to_numpy(), by_row.value.to_numpy())
+
+
+def draw_leverage(axes: Axes, analysis: Analysis) -> list[str]:
+    """Returns what a reader needs to know of the marks."""
+    rows = analysis.plot_data.rows
+    leverage, cooks = rows["leverage"], np.nan_to_num(rows["cooks"])
+    high_leverage, outlier = analysis.plot_data.influence_limits()
+    finite = np.isfinite(rows["studentized"])
+    edge = 1.2 * np.max(np.abs(rows["studentized"][finite]), initial=outlier)
+    studentized = np.clip(np.where(leverage == 1, 0, rows["studentized"]), -edge, edge)
+    cloud(
+        axes, analysis, leverage, np.where(leverage == 1, np.nan, studentized), 0.6 + 10 * cooks / cooks.max()
+    )
+    axes.plot(leverage[leverage == 1], studentized[leverage == 1], "x", color=INK, markersize=7)
+    axes.axhline(0, color=INK, linewidth=0.8)
+    for bound in (-outlier, outlier):
+        axes.axhline(bound, **LIMIT)
+    if high_leverage < 1:
+        axes.axvline(high_leverage, **LIMIT)
+    axes.set(xlabel="Leverage", ylabel="Studentised residual", xlim=(0, None))
+    axes.margins(y=0.08)
+    name_flagged(axes, analysis, leverage, studentized)
+    return [
+        "Dots grow with Cook's distance. Dashes mark twice the mean leverage and Bonferroni's outlier test.",
+        "An infinite residual is drawn at the edge." if np.isinf(rows["studentized"]).any() else "",
+        _undefined(analysis),
+    ]
+
+
+def _local_mean(axes: Axes, analysis: Analysis, x: Array, y: Array, least: float | None = None) -> None:
+    fair = analysis.plot_data.rows["random"]
+    along, mean = plot_data.smooth(x[fair], y[fair])
+    axes.plot(along, np.clip(mean, least, None), color=LINE)
+
+
+def _rank_cooks(axes: Axes, analysis: Analysis) -> None:
+    rows = analysis.plot_data.rows
+    top = largest(rows["cooks"], min(MOST_RANKED, np.isfinite(rows["cooks"]).sum()))
+    places = np.arange(len(top))
+    axes.barh(places, rows["cooks"][top], height=0.6, color=np.where(rows["flagged"][top], ORANGE, BLUE))
     axes.set_yticks(places, literals(rows.labels[top], 20), fontsize=8.5)
-    if cooks[0] > influential / 3:
-        axes.axvline(influential, **LIMIT)
     axes.set(xlabel="Cook's distance", ylim=(len(top) - 0.5, -0.5))
     axes.tick_params(axis="y", length=0, grid_alpha=0)
     axes.locator_params(axis="x", nbins=3)
 
 
-def _undefined(rows: PlotRows) -> str:
-    return "A row of leverage 1 has no scaled residual." * bool((rows["leverage"] == 1).any())
+def _residual(analysis: Analysis) -> str:
+    return "residual" if analysis.description.weights is None else "weighted residual"
+
+
+def _undefined(analysis: Analysis) -> str:
+    pinned = (analysis.plot_data.rows["leverage"] == 1).any()
+    return "A row of leverage 1 has no scaled residual." if pinned else ""

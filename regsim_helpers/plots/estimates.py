@@ -5,10 +5,10 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from ..analysis import Analysis
-from ..analysis.diagnostics import plot_data
-from ..text import number
+from ..analysis.diagnostics.plot_data import strongest
+from ..text import amount, two_places
 from .marks import footnote, nothing_to_draw, slanted
-from .names import literals
+from .names import literal, literals
 from .theme import BLUE, INK, MUTED, ORANGE, WIDTH, canvas, themed
 
 MOST_COLUMNS = 60
@@ -21,14 +21,14 @@ def coefficients(analysis: Analysis) -> Figure:
 
     The slopes in their own units stand at the right. Of more than 60, the largest are drawn.
     """
-    fit = analysis.engine
-    if not fit.names:
+    model = analysis.description
+    if not model.slopes:
         return nothing_to_draw("The model has no slopes.")
-    scaled = plot_data.standardised_slopes(fit, analysis.coefficients)
-    scaled = scaled.iloc[plot_data.strongest(scaled.estimate.to_numpy(), MOST_COLUMNS)]
-    count = len(scaled)
-    response, *names = literals([fit.specification.response.name, *scaled.index], 32)
-    alt = f"The standardised slopes of {response}, each with its {100 * fit.level:g}% confidence interval."
+    scaled = analysis.plot_data.standardised(analysis.coefficients)
+    scaled = scaled.iloc[strongest(scaled.estimate.to_numpy(), MOST_COLUMNS)]
+    count, total = len(scaled), len(model.slopes)
+    response, *names = literals([model.response, *scaled.index], 32)
+    alt = f"The standardised slopes of {response}, each with its {100 * model.level:g}% confidence interval."
     figure, (axes,) = canvas(alt, height=1.3 + count * (0.27 if count < 25 else 0.17))
     clear = ((scaled.conf_low > 0) | (scaled.conf_high < 0)).to_numpy()
     colours, places = np.where(clear, BLUE, MUTED), np.arange(count)
@@ -42,18 +42,19 @@ def coefficients(analysis: Analysis) -> Figure:
     axes.set_ylim(count - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    spread = "SD" if fit.intercept else "root mean square"
+    spread = "SD" if model.intercept else "root mean square"
     axes.set_xlabel(f"Change in {response} per {spread} of the predictor, in {spread}s")
     own = analysis.coefficients.loc[scaled.index, ["estimate", "conf_low", "conf_high"]].to_numpy()
     beside = axes.get_yaxis_transform()
     for place, (estimate, low, high) in enumerate(own):
-        words = f"{number(estimate)}  ({number(low)} to {number(high)})"
-        axes.text(1.02, place, words.replace("-", "−"), transform=beside, size=size - 0.5, va="center")
+        words = f"{amount(estimate)}  ({amount(low)} to {amount(high)})"
+        axes.text(1.02, place, words, transform=beside, size=size - 0.5, va="center")
     axes.text(1.02, 1, "In the data's units", transform=axes.transAxes, va="bottom", weight="bold", size=8.5)
     footnote(
         figure,
-        f"Lines are {100 * fit.level:g}% confidence intervals. A filled dot's interval excludes zero.",
-        f"The {count} largest of {len(fit.names):,} slopes are drawn." * (count < len(fit.names)),
+        f"Lines are {100 * model.level:g}% confidence intervals. A filled dot's interval excludes zero.",
+        f"Standard errors: {literal(model.errors, 90)}.",
+        f"The {count} largest of {total:,} slopes are drawn." if count < total else "",
     )
     return figure
 
@@ -67,7 +68,7 @@ def correlations(analysis: Analysis) -> Figure:
     whole = analysis.correlations
     if len(whole) < 2:
         return nothing_to_draw("The model has no predictors.")
-    kept = [0, *(1 + plot_data.strongest(whole.to_numpy()[0, 1:], MOST_COLUMNS))]
+    kept = [0, *(1 + strongest(whole.to_numpy()[0, 1:], MOST_COLUMNS))]
     names = literals(whole.index[kept], 24)
     count = len(kept) - 1
     values = whole.to_numpy()[np.ix_(kept[1:], kept[:-1])]
@@ -88,11 +89,11 @@ def correlations(analysis: Analysis) -> Figure:
     axes.spines[:].set_visible(False)
     for i, j in np.argwhere(lower) if count <= MOST_WITH_NUMBERS else ():
         r = values[i, j]
-        words = "–" if np.isnan(r) else f"{r:z.2f}".replace("-", "−")
+        words = "–" if np.isnan(r) else two_places(r)
         colour = "white" if abs(r) > 0.8 else INK
         axes.text(j + 0.5, i + 0.5, words, ha="center", va="center", size=8, color=colour, in_layout=False)
     key = axes.inset_axes((0.9, 0.55, 0.025, 0.42) if count > 4 else (1.05, 0.05, 0.12 / side, 0.9))
     figure.colorbar(mesh, cax=key, ticks=[-1, 0, 1], label="Correlation").outline.set_visible(False)
     chosen = f"The {count} of {len(whole) - 1:,} columns most correlated with {names[0]} are drawn."
-    footnote(figure, chosen * (count < len(whole) - 1))
+    footnote(figure, chosen if count < len(whole) - 1 else "")
     return figure

@@ -7,15 +7,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
-from ..analysis.diagnostics.plot_rows import PlotRows
+from ..analysis import Analysis
 from ..core.moments import Array
-from ..model.fit import Fit
 from .names import literals
-from .theme import BLUE, INK, MUTED, PURPLE, canvas
+from .theme import BLUE, INK, MUTED, ORANGE, PURPLE, canvas
 
+# Orange is for flagged rows, so a line through a cloud has another colour.
+LINE = "#0b3568"
+# More names than this would hide the cloud.
+MOST_NAMED = 5
 # Where a point's name may start, in points from it.
 OFFSETS = np.array([(across, up) for up in (0, 11, -11, 22, -22, 33, -33) for across in (8, -8)])
 
@@ -25,20 +27,36 @@ def slanted(degrees: int) -> dict[str, Any]:
     return {"rotation": degrees, "ha": "right", "va": "center", "rotation_mode": "anchor"}
 
 
-def dots(axes: Axes, x: Array, y: Array, fair: Any = True, sizes: Any = 1.0) -> None:
+def dots(axes: Axes, x: Array, y: Array, fair: Any = True, sizes: Any = 1.0, flagged: Any = False) -> None:
     """A cloud of rows: the more there are, the smaller and fainter.
 
-    Rows that are not `fair`, being kept as extremes, get a colour of their own. `sizes` multiplies the areas.
+    Rows that are `flagged`, and those that are not `fair`, being kept as extremes, get colours of their own.
+    `sizes` multiplies the areas.
     """
     crowd = max(len(x), 100) / 100
     area, alpha = 18 / crowd**0.35, 0.7 / crowd**0.2
-    colours = to_rgba_array([PURPLE, BLUE])[np.atleast_1d(fair).astype(int)]
-    axes.scatter(x, y, s=area * np.clip(sizes, 0.2, 25), c=colours, alpha=alpha, linewidths=0)
+    palette = to_rgba_array([(PURPLE, alpha), (BLUE, alpha), (ORANGE, 0.9)])
+    colours = palette[np.atleast_1d(np.where(flagged, 2, fair))]
+    areas = np.maximum(area * np.clip(sizes, 0.2, 25), np.where(flagged, 18, 0))
+    axes.scatter(x, y, s=areas, c=colours, linewidths=0)
     for axis, most in ((axes.xaxis, 5), (axes.yaxis, 6)):
         axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
 
 
-def name_points(axes: Axes, x: Array, y: Array, names: Sequence[object]) -> None:
+def cloud(axes: Axes, analysis: Analysis, x: Array, y: Array, sizes: Any = 1.0) -> None:
+    """A dot for each of the rows that the analysis draws."""
+    rows = analysis.plot_data.rows
+    dots(axes, x, y, rows["random"], sizes, rows["flagged"])
+
+
+def name_flagged(axes: Axes, analysis: Analysis, x: Array, y: Array, most: int = MOST_NAMED) -> None:
+    """Name the worst of the rows that the findings flag. `x` and `y` have a value for each drawn row."""
+    names = analysis.plot_data.flagged_names
+    places = [place for place in names if np.isfinite(x[place] + y[place])][:most]
+    _name_points(axes, x[places], y[places], [names[place] for place in places])
+
+
+def _name_points(axes: Axes, x: Array, y: Array, names: Sequence[object]) -> None:
     """Name points. Each name takes the nearby place where it covers least of the cloud and of other names."""
     limits = np.array([axes.get_xlim(), axes.get_ylim()])
     # Places are in points from the axes' corner. The layout is not final, so sizes are estimates.
@@ -47,12 +65,12 @@ def name_points(axes: Axes, x: Array, y: Array, names: Sequence[object]) -> None
     def placed(values: Any) -> Array:
         return (values - limits[:, 0]) / np.diff(limits)[:, 0] * room
 
-    cloud, named = placed(np.ma.filled(axes.collections[-1].get_offsets(), np.nan)), placed(np.c_[x, y])
+    others, named = placed(np.ma.filled(axes.collections[-1].get_offsets(), np.nan)), placed(np.c_[x, y])
     taken = [(point, np.array([4, 4])) for point in named]
     for place, point, words in zip(zip(x, y, strict=True), named, literals(names, 20), strict=True):
         half = np.array([2.4 * len(words), 4.5])
         centres = point + OFFSETS + np.sign(OFFSETS) * [half[0], 0]
-        covers = (np.abs(cloud - centres[:, None]) < half + 2).all(axis=-1).sum(axis=-1)
+        covers = (np.abs(others - centres[:, None]) < half + 2).all(axis=-1).sum(axis=-1)
         clashes = sum((np.abs(centre - centres) < size + half).all(axis=-1) for centre, size in taken)
         outside = ((centres < half) | (centres > room - half + 4)).any(axis=-1)
         best = np.argmin(np.minimum(covers, 20) + 30 * clashes + 60 * outside + np.abs(OFFSETS[:, 1]) / 12)
@@ -69,7 +87,7 @@ def name_points(axes: Axes, x: Array, y: Array, names: Sequence[object]) -> None
             fontsize=8,
             color=INK,
             arrowprops=tie | {"relpos": (int(across < 0), 0.5)} if up else None,
-            path_effects=[withStroke(linewidth=2, foreground="white")],
+            bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5},
             in_layout=False,
         )
 
@@ -82,12 +100,17 @@ def footnote(figure: Figure, *sentences: str) -> None:
     figure.set_label(" ".join([str(figure.get_label()), *lines]).replace(r"\$", "$"))
 
 
-def sampling(fit: Fit, rows: PlotRows) -> str:
-    if len(rows) == fit.n:
+def flagging(analysis: Analysis) -> str:
+    return "Orange marks the rows that the findings flag." if analysis.plot_data.flagged_names else ""
+
+
+def sampling(analysis: Analysis) -> str:
+    rows, n = analysis.plot_data.rows, analysis.description.n
+    if len(rows) == n:
         return ""
     drawn = rows["random"].sum()
     return (
-        f"Of {fit.n:,} rows, a random {drawn:,} are blue and {len(rows) - drawn:,} extreme ones purple. "
+        f"Of {n:,} rows, a random {drawn:,} are blue and {len(rows) - drawn:,} extreme ones purple. "
         "The gaps between the two are not real."
     )
 

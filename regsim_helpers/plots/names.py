@@ -22,7 +22,7 @@ def literals(texts: Iterable[object], most: int = 28) -> list[str]:
         for name, label in zip(alike, _differences(alike, most) if alike[1:] else [short], strict=True):
             uses[label] += 1
             # Names that differ in too many places, or only in their spaces, are numbered.
-            labels[name] = label + f" ({uses[label]})" * (uses[label] > 1)
+            labels[name] = f"{label} ({uses[label]})" if uses[label] > 1 else label
     return [labels[name].replace("$", r"\$") for name in names]
 
 
@@ -42,7 +42,8 @@ def _differences(names: list[str], most: int) -> list[str]:
     room = max(most - 2 - max(map(len, middles)), most // 4)
     opening = "".join(pieces[0][:start])
     opening = opening if len(opening) <= room else f"{opening[:room]}…"
-    return [opening + _cut(middle, most - 1 - len(opening)) + "…" * bool(end) for middle in middles]
+    ending = "…" if end else ""
+    return [opening + _cut(middle, most - 1 - len(opening)) + ending for middle in middles]
 
 
 def _shared(pieces: list[list[str]]) -> int:

@@ -8,13 +8,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..analysis import Analysis
-from ..analysis.diagnostics import plot_data
-from ..analysis.diagnostics.plot_rows import PlotRows, largest, plot_rows
+from ..analysis.diagnostics.plot_data import strongest
 from ..errors import InputError
-from ..text import number
-from .marks import dots, footnote, name_points, nothing_to_draw, sampling, slanted
+from ..text import amount
+from .marks import (
+    LINE,
+    MOST_NAMED,
+    cloud,
+    flagging,
+    footnote,
+    name_flagged,
+    nothing_to_draw,
+    sampling,
+    slanted,
+)
 from .names import literals
-from .theme import GRID, ORANGE, WIDTH, canvas, themed
+from .theme import GRID, WIDTH, canvas, themed
 
 PANELS, MOST_PANELS, MOST_LEVEL_NAMES = 12, 60, 20
 
@@ -27,36 +36,26 @@ def scatter(analysis: Analysis, terms: str | Sequence[str] | None = None) -> Fig
         analysis: The fitted model.
         terms: The terms or model columns to draw; by default the 12 most correlated with the response.
     """
-    fit = analysis.engine
-    rows, coding = plot_rows(fit), fit.model.coding
-    predictors = plot_data.predictor_values(fit, rows)
-    names = list(predictors)
-    if not names:
+    rows, relations = analysis.plot_data.rows, analysis.plot_data.relations(terms)
+    if not relations:
         return nothing_to_draw("The model has no predictors.")
+    names = list(relations)
     if terms is None:
-        r = np.abs(np.nan_to_num(fit.everything.correlation[-1]))
-        strength = np.array([r[list(columns)].max() for columns, _ in predictors.values()])
-        names = [names[j] for j in plot_data.strongest(strength, PANELS)]
-    else:
-        owner = {j: name for name, (columns, _) in predictors.items() for j in columns}
-        names = list(
-            dict.fromkeys(owner[j] for j in plot_data.named_columns(coding.terms, coding.names, terms))
-        )
-    response, *labels = literals([fit.specification.response.name, *names], 26)
+        names = [names[j] for j in strongest(np.array([r.strength for r in relations.values()]), PANELS)]
+    response, *labels = literals([analysis.description.response, *names], 26)
     figure, panels = _panels(f"Scatter plots of {response} against each predictor.", len(names), sharey=True)
     for axes, name, label in zip(panels, names, labels, strict=True):
-        (column, *_), x = predictors[name]
+        x, line = relations[name].values, relations[name].line
         if isinstance(x, pd.Categorical):
-            _by_level(axes, x, rows)
-        else:
-            dots(axes, x, rows.matrix[:, -1], rows["random"], rows["weight"])
-            intercept, slope = plot_data.simple_line(fit, column)
+            _by_level(axes, analysis, x)
+        elif line is not None:
+            cloud(axes, analysis, x, rows.matrix[:, -1], rows["weight"])
             ends = np.array([x.min(), x.max()])
-            axes.plot(ends, intercept + slope * ends, color=ORANGE, scaley=False)
+            axes.plot(ends, line[0] + line[1] * ends, color=LINE, scaley=False)
         axes.set(xlabel=label, ylabel="")
     figure.supylabel(response)
-    chosen = f"The {PANELS} of {len(predictors):,} predictors most correlated with {response} are drawn."
-    footnote(figure, chosen * (terms is None and len(predictors) > PANELS), *_about_rows(analysis, rows))
+    chosen = f"The {PANELS} of {len(relations):,} predictors most correlated with {response} are drawn."
+    footnote(figure, chosen if len(names) < len(relations) else "", *_about_rows(analysis))
     return figure
 
 
@@ -64,42 +63,43 @@ def scatter(analysis: Analysis, terms: str | Sequence[str] | None = None) -> Fig
 def added_variable(analysis: Analysis, terms: str | Sequence[str] | None = None) -> Figure:
     """What the other predictors leave unexplained of the response, against the same of each predictor.
 
-    The line's slope is the predictor's coefficient, and the drawn row that pulls hardest on it is named.
+    The line's slope is the predictor's coefficient.
 
     Args:
         analysis: The fitted model.
         terms: The terms or model columns to draw; by default the 12 with the largest standardised slopes.
     """
-    fit = analysis.engine
-    if not fit.names:
+    model = analysis.description
+    if not model.slopes:
         return nothing_to_draw("The model has no slopes.")
     if terms is None:
-        scaled = plot_data.standardised_slopes(fit, analysis.coefficients)
-        columns = list(plot_data.strongest(scaled.estimate.to_numpy(), PANELS))
+        scaled = analysis.plot_data.standardised(analysis.coefficients).estimate
+        names = list(scaled.index[strongest(scaled.to_numpy(), PANELS)])
     else:
-        columns = plot_data.named_columns(fit.terms, fit.names, terms)
-    rows = plot_rows(fit)
-    response, *labels = literals([fit.specification.response.name, *(fit.names[j] for j in columns)], 20)
-    figure, panels = _panels(f"Added-variable plots of {response}, one for each predictor.", len(columns))
-    for axes, column, label in zip(panels, columns, labels, strict=True):
-        x, y = plot_data.added_variable(fit, rows, column)
-        slope, ends = fit.ols.slopes[column], np.array([x.min(), x.max()])
-        dots(axes, x, y, rows["random"], rows["weight"])
-        axes.plot(ends, slope * ends, color=ORANGE)
+        names = analysis.plot_data.slopes_called(terms)
+    response, *labels = literals([model.response, *names], 20)
+    figure, panels = _panels(f"Added-variable plots of {response}, one for each predictor.", len(names))
+    for axes, name, label in zip(panels, names, labels, strict=True):
+        draw_added_variable(axes, analysis, name, most_named=1)
         axes.set_xlabel(f"{label} | others", size=9)
-        axes.set_title(f"slope {number(slope).replace('-', '−')}", fontweight="normal", size=9, loc="right")
-        if not fit.perfect:
-            worst = largest(plot_data.pull_on_slope(rows, x), 1)
-            name_points(axes, x[worst], y[worst], list(rows.labels[worst]))
     figure.supylabel(f"{response} | others")
-    chosen = f"The {PANELS} largest of {len(fit.names):,} standardised slopes are drawn."
+    chosen = f"The {PANELS} largest of {len(model.slopes):,} standardised slopes are drawn."
     footnote(
         figure,
         '"| others" is what the other predictors leave unexplained.',
-        chosen * (terms is None and len(fit.names) > PANELS),
-        *_about_rows(analysis, rows),
+        chosen if terms is None and len(model.slopes) > PANELS else "",
+        *_about_rows(analysis),
     )
     return figure
+
+
+def draw_added_variable(axes: Axes, analysis: Analysis, name: str, most_named: int = MOST_NAMED) -> None:
+    x, y, slope = analysis.plot_data.added_variable(name)
+    ends = np.array([x.min(), x.max()])
+    cloud(axes, analysis, x, y, analysis.plot_data.rows["weight"])
+    axes.plot(ends, slope * ends, color=LINE)
+    axes.set_title(f"slope {amount(slope)}", fontweight="normal", size=9, loc="right")
+    name_flagged(axes, analysis, x, y, most_named)
 
 
 def _panels(alt: str, count: int, sharey: bool = False) -> tuple[Figure, list[Axes]]:
@@ -114,19 +114,20 @@ def _panels(alt: str, count: int, sharey: bool = False) -> tuple[Figure, list[Ax
     return figure, panels[:count]
 
 
-def _by_level(axes: Axes, levels: pd.Categorical, rows: PlotRows) -> None:
+def _by_level(axes: Axes, analysis: Analysis, levels: pd.Categorical) -> None:
     import seaborn
 
+    rows = analysis.plot_data.rows
     count, y, fair = len(levels.categories), rows.matrix[:, -1], rows["random"]
     jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(y))
-    dots(axes, levels.codes + jitter, y, rows["random"], rows["weight"])
+    cloud(axes, analysis, levels.codes + jitter, y, rows["weight"])
     if count > MOST_LEVEL_NAMES:
         axes.set_xticks([(count - 1) / 2], [f"{count:,} levels"])
         return
     sample = {"x": levels.codes[fair], "y": y[fair], "order": range(count), "ax": axes}
     seaborn.violinplot(**sample, inner=None, cut=0, density_norm="width", color=GRID, linewidth=0, zorder=0.8)
     seaborn.pointplot(
-        **sample, weights=rows["weight"][fair], errorbar=None, color=ORANGE, marker="_", ms=16, linestyle=""
+        **sample, weights=rows["weight"][fair], errorbar=None, color=LINE, marker="_", ms=16, linestyle=""
     )
     names = literals(levels.categories, 14)
     crowded = count * max(map(len, names)) > 27
@@ -135,6 +136,6 @@ def _by_level(axes: Axes, levels: pd.Categorical, rows: PlotRows) -> None:
     axes.set_xlim(-0.5, count - 0.5)
 
 
-def _about_rows(analysis: Analysis, rows: PlotRows) -> list[str]:
-    weighted = analysis.engine.specification.weights is not None
-    return ["Larger dots have more weight." * weighted, sampling(analysis.engine, rows)]
+def _about_rows(analysis: Analysis) -> list[str]:
+    weights = "" if analysis.description.weights is None else "Larger dots have more weight."
+    return [weights, flagging(analysis), sampling(analysis)]

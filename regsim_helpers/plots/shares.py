@@ -33,7 +33,7 @@ def importance(shares: Analysis | pd.DataFrame) -> Figure:
         shares: An analysis, or a table from its `importance`. One with resamples adds intervals and ranks.
     """
     whole = shares.importance() if isinstance(shares, Analysis) else shares
-    table = _largest_first(whole)
+    table = largest_first(whole).head(MOST_TERMS)
     count, resampled = len(table), "shapley_low" in table
     alt = f"Bars of each term's Shapley share of R². The largest is that of {literals(table.index, 32)[0]}."
     figure, (axes,) = canvas(alt, height=1.3 + count * (0.27 if count < 25 else 0.17))
@@ -59,14 +59,14 @@ def importance(shares: Analysis | pd.DataFrame) -> Figure:
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    footnote(figure, *_remarks(whole, count))
+    footnote(figure, *remarks_on_shares(whole, count))
     return figure
 
 
 @themed
 def measures(table: pd.DataFrame) -> Figure:
     """The six measures of a table from `importance`, side by side on one scale."""
-    table = _largest_first(table)
+    table = largest_first(table).head(MOST_TERMS)
     alt = "Six panels of bars, one for each measure of importance, with a bar for each term."
     figure, panels = canvas(alt, 2, 3, height=1.2 + 0.42 * len(table), sharex=True, sharey=True)
     for axes, (measure, title) in zip(panels, TITLES.items(), strict=True):
@@ -91,7 +91,7 @@ def measures_by_rho(truth: pd.DataFrame) -> Figure:
         axes.set_ylim(
             np.array([min(scale.min(axis=None), 0), scale.max(axis=None)]) + np.array([-0.005, 0.01])
         )
-        axes.set_title(title + " (a taller scale)" * (measure == "first"))
+        axes.set_title(f"{title} (a taller scale)" if measure == "first" else title)
     figure.legend(
         panels[0].lines,
         list(PREDICTOR_COLOURS),
@@ -128,8 +128,8 @@ def gains(entries: pd.DataFrame, term: str) -> Figure:
     return figure
 
 
-def _largest_first(table: pd.DataFrame) -> pd.DataFrame:
-    return table.iloc[np.argsort(-table.shapley.to_numpy().round(11), kind="stable")[:MOST_TERMS]]
+def largest_first(table: pd.DataFrame) -> pd.DataFrame:
+    return table.iloc[np.argsort(-table.shapley.to_numpy().round(11), kind="stable")]
 
 
 def _name_rows(axes: Axes, names: pd.Index, size: float) -> None:
@@ -140,7 +140,7 @@ def _name_rows(axes: Axes, names: pd.Index, size: float) -> None:
     axes.spines["left"].set_visible(False)
 
 
-def _remarks(table: pd.DataFrame, drawn: int) -> list[str]:
+def remarks_on_shares(table: pd.DataFrame, drawn: int) -> list[str]:
     about, remarks = table.attrs, [f"Together the shares make {table.shapley.sum():.1%}."]
     if about.get("always_r2"):
         remarks[0] += f" The terms that are always in explain another {about['always_r2']:.1%}."
@@ -151,4 +151,6 @@ def _remarks(table: pd.DataFrame, drawn: int) -> list[str]:
     if "shapley_mcse" in table:
         error = number(100 * table.shapley_mcse.max(), 2)
         remarks.append(f"Orders of entry were sampled: a share's standard error is at most {error} points.")
-    return [*remarks, f"The {drawn} largest of {len(table):,} shares are drawn." * (drawn < len(table))]
+    if drawn < len(table):
+        remarks.append(f"The {drawn} largest of {len(table):,} shares are drawn.")
+    return remarks

@@ -19,10 +19,10 @@ TITLES = {"ridge": "Ridge", "lasso": "Lasso", "elastic_net": "Elastic net", "pls
 @themed
 def lasso_path(analysis: Analysis) -> Figure:
     """The lasso's standardised slopes, from all zero to least squares. The largest are named."""
-    fit = analysis.engine
-    if not fit.names:
+    slopes = analysis.description.slopes
+    if not slopes:
         return nothing_to_draw("The model has no slopes to shrink.")
-    betas = analysis.lasso_path()[fit.names].to_numpy() * fit.moments.norms[:-1] / fit.moments.norms[-1]
+    betas = (analysis.lasso_path()[slopes] * analysis.plot_data.standardising).to_numpy()
     sizes = np.abs(betas).sum(axis=1)
     budget = 100 * sizes / (sizes[-1] or 1)
     figure, (axes,) = canvas("Lines of each standardised slope as the lasso's penalty is lifted.", height=3.8)
@@ -37,11 +37,11 @@ def lasso_path(analysis: Analysis) -> Figure:
     axes.axhline(0, color=MUTED, linewidth=0.8)
     axes.set(xlim=(0, 100), ylabel="Standardised slope")
     axes.set_xlabel("Total size of the slopes, in % of that without a penalty")
-    names = literals(fit.names[j] for j in named)
+    names = literals(slopes[j] for j in named)
     ends = {name: (100.0, beta) for name, beta in zip(names, betas[-1, named], strict=True)}
     label_ends(axes, ends, palette)
-    if len(named) < len(fit.names):
-        footnote(figure, f"The {len(named)} largest of {len(fit.names):,} slopes are named.")
+    if len(named) < len(slopes):
+        footnote(figure, f"The {len(named)} largest of {len(slopes):,} slopes are named.")
     return figure
 
 

@@ -1,7 +1,5 @@
-"""One page that says what to trust: papermill executes `template.ipynb`, and its outputs become the page."""
+"""One page that says which slopes to trust, with a workbook and a notebook if they are asked for."""
 
 from .build import write_report
-from .saving import load
-from .workbook import write_workbook
 
-__all__ = ["load", "write_report", "write_workbook"]
+__all__ = ["write_report"]

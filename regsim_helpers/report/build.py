@@ -1,28 +1,27 @@
 """From an analysis to the report's files."""
 
-import tempfile
+import warnings
 from collections.abc import Mapping
-from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from ..analysis import Analysis, planning
-from ..errors import InputError
-from ..files import whole_files
-from ..notebook import execute
-from ..text import quoted
-from .page import page
-from .rerunning import from_a_copy, from_the_file
-from .saving import save
+from ..errors import AnalysisWarning, InputError
+from ..files import output_path, whole_files
+from .notebook import write_notebook
+from .pages import whole_report
+from .tables import all_tables
+from .workbook import write_workbook
 
-TEMPLATE = Path(__file__).with_name("template.ipynb")
 Place = str | PathLike[str]
+SUFFIXES = {"page": [".html", ".htm"], "notebook": [".ipynb"], "workbook": [".xlsx"]}
 
 
 def write_report(
     analysis: Analysis,
     path: Place,
+    *,
     notebook: Place | None = None,
     xlsx: Place | None = None,
     effects: planning.Effects = None,
@@ -31,68 +30,33 @@ def write_report(
 ) -> list[Path]:
     """Write the files that `Analysis.report` describes, all or none, and return their paths.
 
-    `call` holds the keywords of `analyze` that made the analysis from a file. With them the kept notebook
-    reads that file again; without them it reads a copy of the model's columns.
+    `call` holds the keywords of `analyze` that made the analysis from a file. With them the notebook reads
+    that file again; without them it reads a copy of the model's columns.
     """
-    if not analysis.engine.names:
+    if not analysis.description.slopes:
         raise InputError("The model has no predictor that varies, so there are no slopes to report on.")
     places = {"page": path, "notebook": notebook, "workbook": xlsx}
-    outputs = {name: Path(place).expanduser() for name, place in places.items() if place is not None}
+    outputs = {
+        kind: output_path(place, *SUFFIXES[kind]) for kind, place in places.items() if place is not None
+    }
     if "notebook" in outputs and call is None:
         outputs["rows"] = Path(f"{outputs['notebook']}.parquet")
-    _check_apart(list(outputs.values()), analysis.engine.specification.path)
-    plan = _plan(analysis, effects, n)
-    with whole_files(list(outputs.values())) as opened, tempfile.TemporaryDirectory() as folder:
+    with (
+        whole_files(list(outputs.values()), [analysis.description.path]) as opened,
+        warnings.catch_warnings(),
+    ):
+        # The page itself says which of its figures are undefined or approximate.
+        warnings.simplefilter("ignore", AnalysisWarning)
         files = dict(zip(outputs, opened, strict=True))
-        saved, workbook = Path(folder, "saved.analysis"), Path(folder, "tables.xlsx")
-        save(analysis, saved)
-        executed = execute(
-            TEMPLATE, plan | {"saved": str(saved), "workbook": str(workbook) if xlsx else None}
-        )
-        files["page"].write(page(executed, analysis.engine.specification.response.name).encode())
+        planned = n is not None or not (effects is None or (isinstance(effects, Mapping) and not effects))
+        study = analysis.repaired.simulate(effects, n) if planned else None
+        files["page"].write(whole_report(analysis, study).encode())
         if "workbook" in files:
-            files["workbook"].write(workbook.read_bytes())
+            write_workbook(files["workbook"], all_tables(analysis, study))
         if "notebook" in files:
-            source = (
-                from_the_file(analysis, call)
-                if call
-                else from_a_copy(analysis, files["rows"], outputs["rows"])
-            )
-            files["notebook"].write(_to_keep(executed, source | plan).encode())
+            extras = {}
+            if study is not None:
+                stated = study.plan.query("source == 'stated'").effect
+                extras = {"effects": stated.to_dict(), "n": int(study.scenarios[0].n)}
+            write_notebook(analysis, call, extras, files, outputs)
     return list(outputs.values())
-
-
-def _check_apart(outputs: list[Path], source: Path | None) -> None:
-    for path in outputs:
-        if source is not None and _same_file(path, source):
-            raise InputError(
-                f"Cannot write {quoted(path)}: it is the table being analysed. Choose another name."
-            )
-    for first, second in combinations(outputs, 2):
-        if _same_file(first, second):
-            raise InputError(f"Two outputs would both be {quoted(second)}. Give each its own name.")
-
-
-def _same_file(first: Path, second: Path) -> bool:
-    try:
-        return first.resolve() == second.resolve() or first.resolve().samefile(second.resolve())
-    except (OSError, RuntimeError):
-        return False
-
-
-def _plan(analysis: Analysis, effects: planning.Effects, n: int | None) -> dict[str, Any]:
-    """The plan's parameters as plain numbers. Bad ones are refused now, before a kernel starts."""
-    if (effects is None or (isinstance(effects, Mapping) and not effects)) and n is None:
-        return {}
-    design, stated = planning.design_of(analysis.engine, effects, n, None)
-    slopes = dict(zip(design.names, map(float, design.coefficients), strict=True))
-    return {"effects": {name: slopes[name] for name in stated}, "n": int(design.n)}
-
-
-def _to_keep(executed: Any, parameters: dict[str, Any]) -> str:
-    """The notebook with parameters that still work once the temporary files have gone."""
-    import nbformat
-    from papermill.parameterize import parameterize_notebook
-
-    executed.metadata.papermill = {}
-    return nbformat.writes(parameterize_notebook(executed, parameters))

@@ -1,82 +1,102 @@
-"""The parts of the report that hold the user's names and numbers. Each shows itself in a notebook."""
+"""The parts of the report that tell the answer and list its numbers. Each shows itself in a notebook."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from IPython.display import HTML
+from markupsafe import Markup
 
 from ..analysis import Analysis
 from ..analysis.diagnostics.plot_data import strongest
 from ..analysis.planning import PlannedStudy
-from ..summary import NO_MATH
-from ..text import amount, counted, listing, p_value, percent, quoted, two_places
-from .page import templates
-from .tables import predictor_table, provenance
+from ..summary import html_table, with_one_heading_row
+from ..text import amount, counted, listing, minus, p_value, percent, quoted, two_places
+from . import sentences
+from .markup import Part, part
+from .tables import predictor_table, provenance, shares
 
-MOST_IN_MATRIX, LONGEST_HEADING = 12, 22
+# Past these, predictors and the levels of one are left to the table of slopes.
+MOST_PREDICTORS, MOST_LEVELS = 30, 12
+MOST_IN_MATRIX, LONGEST_HEADING = 12, 12
+# A longer table is folded.
+MOST_UNFOLDED = 60
 
 
-def heading(analysis: Analysis) -> HTML:
-    specification, fit = analysis.engine.specification, analysis.fit
-    left_out = sum(analysis.dropped.values())
-    terms = len(specification.terms)
+def facts(analysis: Analysis) -> Part:
+    model, left_out = analysis.repaired.description, sum(analysis.dropped.values())
     figures = [
-        (f"{fit.n:,.0f}", "rows used" + f", {left_out:,} left out" * bool(left_out)),
-        (terms, "predictor" if terms == 1 else "predictors"),
-        (percent(fit.r2), f"of the variation accounted for ({'uncentred ' * bool(fit.uncentred)}R²)"),
-        (amount(fit.sigma), "typical error of the model"),
+        (f"{model.n:,}", f"rows used, {left_out:,} left out" if left_out else "rows used"),
+        (
+            percent(model.r2),
+            f"of the variation accounted for ({'R²' if model.intercept else 'uncentred R²'})",
+        ),
+        (amount(model.typical_error), "typical error"),
     ]
-    return _part("heading", specification.response.name, specification.source, figures)
+    return part("facts", figures)
 
 
-def findings(analysis: Analysis) -> HTML:
-    found = analysis.findings
-    serious = int(found.serious.sum())
-    verdict = "No finding is serious: the table of slopes below can be read as it stands."
-    if serious:
-        verdict = (
-            f"{counted(serious, 'finding')} {'are' if serious > 1 else 'is'} serious: taken at face value, "
-            "the table of slopes below would mislead."
-        )
-    verdict += " The report describes what goes together in these data. It cannot say what causes what."
-    return _part("findings", verdict, list(found.itertuples()))
+def verdicts(analysis: Analysis) -> Part:
+    """Each predictor in order of importance, with its effect in a sentence, its verdict and the reason."""
+    model, trust = analysis.description, analysis.trust
+    ranked = shares(analysis).shapley
+    cards = []
+    for name, share in ranked.head(MOST_PREDICTORS).items():
+        slopes = analysis.slopes_by_predictor[str(name)]
+        lines = [
+            {
+                "label": slope.level or ("" if slope.name == name else slope.name),
+                "sentence": sentences.slope_sentence(model, slope, row := trust.loc[slope.name]),
+                "verdict": row.verdict,
+                "reason": row.reason,
+            }
+            for slope in slopes[:MOST_LEVELS]
+        ]
+        remark = "" if slopes else "It has no slope: it is constant, or repeats other predictors exactly."
+        if len(slopes) > MOST_LEVELS:
+            remark = f"The table of slopes has its other {len(slopes) - MOST_LEVELS:,}."
+        cards.append({"name": name, "share": percent(max(share, 0)), "lines": lines, "remark": remark})
+    rest = len(ranked) - len(cards)
+    return part(
+        "verdicts", cards, f"The table of slopes has {counted(rest, 'more predictor')}." if rest else ""
+    )
 
 
-def predictors(analysis: Analysis) -> HTML:
-    fit, table = analysis.engine, predictor_table(analysis)
-    interval = f"{100 * fit.level:g}% interval"
-    ranges = zip(table.conf_low, table.conf_high, strict=True)
+def findings(analysis: Analysis) -> Part:
+    return part("findings", list(analysis.findings.itertuples()))
+
+
+def checks(analysis: Analysis) -> Part:
+    return part("checks", list(analysis.checks.itertuples()))
+
+
+def predictors(analysis: Analysis) -> Part:
+    model, numbers = analysis.description, predictor_table(analysis)
     text = pd.DataFrame(
         {
-            "Slope": _shown(table.estimate, amount),
-            interval: ["" if np.isnan(low) else f"{amount(low)} to {amount(high)}" for low, high in ranges],
-            "p": _shown(table.p, p_value),
-            "VIF": _shown(table.vif, lambda vif: f"{vif:,.1f}" if vif < 100 else amount(vif)),
-            "EI": _shown(table.ei, two_places),
-            "Contribution": _shown(table.contribution, _points),
-            "Shapley share": _shown(table.shapley, _points),
+            "Slope": _shown(numbers.estimate, amount),
+            f"{100 * model.level:g}% interval": intervals(numbers),
+            "Verdict": _shown(numbers.verdict, str),
+            "p": _shown(numbers.p, p_value),
+            "VIF": _shown(numbers.vif, lambda vif: f"{vif:,.1f}" if vif < 100 else amount(vif)),
+            "EI": _shown(numbers.ei, two_places),
+            "Contribution": _shown(numbers.contribution, _points),
+            "Shapley share": _shown(numbers.shapley, _points),
         }
     ).rename_axis("Predictor")
-    classes = ["level " * row.part + "clear" * (row.p < 1 - fit.level) for row in table.itertuples()]
-    references = [
-        f"{quoted(fit.specification.level(name, level))} for {quoted(name)}"
-        for name, level in fit.model.coding.references.items()
-        if level is not None
-    ]
-    notes = [
-        "Bold marks a slope whose interval leaves out zero. The others are uncertain, which is not to say "
-        "useless.",
-        f"The intercept is {amount(fit.values[0])}." * fit.intercept,
-        f"A category in square brackets is compared with a reference: {listing(references, 20)}."
-        * bool(references),
-        f"Dropped, and so without a slope: {listing(map(quoted, analysis.aliased))}."
-        * bool(analysis.aliased),
-    ]
-    return _part("table", text, "list", classes, [" ".join(notes)])
+    notes = []
+    if model.intercept:
+        notes.append(f"The intercept is {amount(analysis.coefficients.estimate.iloc[0])}.")
+    if references := [f"{quoted(level)} for {quoted(name)}" for name, level in model.references.items()]:
+        notes.append(
+            f"A category in square brackets is compared with a reference: {listing(references, 20)}."
+        )
+    if analysis.aliased:
+        notes.append(f"Dropped, and so without a slope: {listing(map(quoted, analysis.aliased))}.")
+    return table(text, "list slopes", [" ".join(notes)])
 
 
-def reference_matrix(analysis: Analysis) -> HTML:
+def reference_matrix(analysis: Analysis) -> Part:
     whole = analysis.reference_matrix
     kept = [0, *(1 + strongest(analysis.indicators.contribution.to_numpy(), MOST_IN_MATRIX))]
     text = whole.iloc[kept, kept].apply(_alike).rename_axis("Weighted by")
@@ -84,18 +104,17 @@ def reference_matrix(analysis: Analysis) -> HTML:
         numbers = [f"({i})" for i in range(1, len(kept))]
         text.index = pd.Index([text.index[0], *(numbers + (" " + text.index[1:]))], name=text.index.name)
         text.columns = pd.Index(["Response", *numbers])
-    crowded = sum(map(len, text.columns)) > 70
     note = f"The {MOST_IN_MATRIX} of {len(whole) - 1:,} predictors with the largest contributions are shown."
-    return _part("table", text, "matrix" + " crowded" * crowded, None, [note * (len(kept) < len(whole))])
+    return table(text, "matrix", [note] if len(kept) < len(whole) else [])
 
 
-def plan(study: PlannedStudy) -> HTML:
+def plan(study: PlannedStudy) -> Part:
     """Only the stated effects are shown, if there are any: power at a fitted effect tells nothing new."""
     stated, design = study.plan.query("source == 'stated'"), study.scenarios[0]
-    table = stated if len(stated) else study.plan
+    rows = stated if len(stated) else study.plan
 
-    def rate(name: str, shown: Any) -> list[str]:
-        pairs = zip(table[name], table[f"{name}_mcse"], strict=True)
+    def rate(name: str, shown: Callable[[float, float], str]) -> list[str]:
+        pairs = zip(rows[name], rows[f"{name}_mcse"], strict=True)
         return ["–" if np.isnan(value + error) else shown(value, error) for value, error in pairs]
 
     def chance(value: float, error: float) -> str:
@@ -103,12 +122,12 @@ def plan(study: PlannedStudy) -> HTML:
 
     text = pd.DataFrame(
         {
-            "Assumed slope": table.effect.map(amount),
-            "Source": table.source,
+            "Assumed slope": rows.effect.map(amount),
+            "Source": rows.source,
             "Found (power)": rate("power", chance),
             "Wrong sign": rate("wrong_sign", chance),
             "Overstated by": rate("exaggeration", lambda value, error: f"{value:,.2f} ± {error:,.2f}×"),
-            "Rows for 80% power": table.n_for_power.map(amount),
+            "Rows for 80% power": rows.n_for_power.map(amount),
         }
     ).rename_axis("Predictor")
     method = (
@@ -121,27 +140,34 @@ def plan(study: PlannedStudy) -> HTML:
         for note in study.notes
         if note.topic == "errors" or (note.topic == "optimistic" and stated.empty)
     ]
-    return _part("table", text, "list plan", None, [method, *cautions])
+    return table(text, "list", [method, *cautions])
 
 
-def about(analysis: Analysis) -> HTML:
-    return _part("definitions", provenance(analysis).value.to_dict())
+def about(analysis: Analysis) -> Part:
+    return part("definitions", provenance(analysis).value.to_dict())
 
 
-def _part(macro: str, *arguments: Any) -> HTML:
-    html = getattr(templates().get_template("parts.html").module, macro)(*arguments)
-    return HTML(f'<div class="{NO_MATH}">{html}</div>')
+def table(text: pd.DataFrame, kind: str, notes: Sequence[str] = ()) -> Part:
+    """On a phone, each row of a "list" becomes a card that repeats the headings, which must be our own words."""
+    headings = text.columns if "list" in kind else []
+    html = Markup(html_table(with_one_heading_row(text)))
+    return part("table", html, kind, headings, notes, len(text) if len(text) > MOST_UNFOLDED else 0)
 
 
-def _shown(values: pd.Series, as_text: Any) -> pd.Series:
+def intervals(numbers: pd.DataFrame) -> list[str]:
+    ends = zip(numbers.conf_low, numbers.conf_high, strict=True)
+    return ["" if np.isnan(low) else f"{amount(low)} to {amount(high)}" for low, high in ends]
+
+
+def _shown(values: pd.Series, as_text: Callable[[Any], str]) -> pd.Series:
     return values.map(lambda value: "" if pd.isna(value) else as_text(value))
 
 
 def _alike(values: pd.Series) -> pd.Series:
     """With the decimals that give the largest value four digits, so that small differences show."""
     decimals = max(3 - int(np.floor(np.log10(values.abs().max().round(12) or 1))), 0)
-    return _shown(values, lambda value: f"{value:z,.{decimals}f}".replace("-", "−"))
+    return _shown(values, lambda value: minus(f"{value:z,.{decimals}f}"))
 
 
 def _points(share: float) -> str:
-    return f"{share:z.1%}".replace("-", "−")
+    return minus(f"{share:z.1%}")

@@ -7,56 +7,66 @@ import pandas as pd
 
 from .. import __version__
 from ..analysis import Analysis
-from ..analysis.findings.stability import SEED, shares
 from ..analysis.planning import PlannedStudy
+from ..plots.shares import largest_first
+from ..text import quoted
 
 LIBRARIES = ["numpy", "scipy", "pandas", "statsmodels", "matplotlib"]
+# A square table of more predictors would take minutes to write, and nobody could read it.
+MOST_IN_SQUARE = 200
+
+
+def shares(analysis: Analysis) -> pd.DataFrame:
+    """The report's one table of importance, largest share first. Ties keep the model's order."""
+    return largest_first(analysis.shares)
+
+
+def slopes_in_order(analysis: Analysis) -> list[str]:
+    return [slope.name for name in shares(analysis).index for slope in analysis.slopes_by_predictor[name]]
 
 
 def predictor_table(analysis: Analysis) -> pd.DataFrame:
-    """One row a predictor: slope, interval, p, VIF, EI, contribution and Shapley share.
+    """One row a predictor, most important first: slope, interval, verdict, p, VIF, EI, contribution and share.
 
-    A term of several columns, such as a factor, has a row for the whole and then one for each `part`. The
-    whole has the joint p, and for its VIF the GVIF to the power 1/df, which is on the same scale.
+    A predictor of several columns, such as a factor, has a row for the whole and then one for each `part`.
+    The whole of one term has the joint p, and for its VIF the GVIF to the power 1/df, which is on that scale.
     """
-    fit = analysis.engine
-    columns = analysis.coefficients.loc[fit.names, ["estimate", "conf_low", "conf_high", "p"]]
+    repaired = analysis.repaired
+    columns = analysis.trust[["estimate", "conf_low", "conf_high", "verdict"]].join(repaired.coefficients.p)
     columns = columns.join(analysis.indicators[["vif", "ei", "contribution"]])
-    shapley = shares(analysis).shapley
-    rows = {}
-    for term in fit.terms:
-        own, test = columns.iloc[list(term.columns)], analysis.terms.loc[term.name]
-        whole = {"shapley": shapley.get(term.name), "part": False}
+    by_slope = columns.to_dict("index")
+    rows: list[tuple[object, dict]] = []
+    for name, share in shares(analysis).shapley.items():
+        slopes = analysis.slopes_by_predictor[str(name)]
+        own = [(slope.name, by_slope[slope.name]) for slope in slopes]
+        whole = {"shapley": share, "part": False}
         if len(own) == 1:
-            rows[own.index[0]] = dict(own.iloc[0]) | whole
+            rows.append((own[0][0], own[0][1] | whole))
             continue
-        joint = {
-            "p": test.p,
-            "vif": test.interval_inflation**2,
-            "contribution": own.contribution.sum(min_count=1),
-        }
-        rows[term.name] = joint | whole
-        rows |= {name: dict(row) | {"part": True} for name, row in own.iterrows()}
-    table = pd.DataFrame(list(rows.values()), list(rows), [*columns, "shapley", "part"])
-    return table.rename_axis("predictor")
+        if own:
+            whole["contribution"] = sum(row["contribution"] for _, row in own)
+        if len({slope.term for slope in slopes}) == 1:
+            test = repaired.terms.loc[slopes[0].term]
+            whole |= {"p": test.p, "vif": test.interval_inflation**2}
+        rows += [(name, whole), *((column, row | {"part": True}) for column, row in own)]
+    names, values = zip(*rows, strict=True)
+    return pd.DataFrame(list(values), pd.Index(names, name="predictor"), [*columns, "shapley", "part"])
 
 
 def provenance(analysis: Analysis) -> pd.DataFrame:
     """What it takes to make this report again."""
-    fit = analysis.engine
+    model = analysis.repaired.description
     losses = [f"{count:,} left out for {reason}" for reason, count in analysis.dropped.items()]
-    weights = fit.specification.weights
     facts = {
-        "Data": fit.specification.source,
-        "Rows": "; ".join([f"{fit.n:,} used", *losses]),
+        "Data": model.source,
+        "Rows": "; ".join([f"{model.n:,} used", *losses]),
         "Row numbers": "As a spreadsheet shows them, or the table's own labels",
         "Model": analysis.formula,
-        "Method": f"Least squares{f', weighted by {weights},' if weights else ''} with "
-        f"{'HC3' if fit.errors == 'hc3' else 'classical'} standard errors",
-        "Resampling": shares(analysis).attrs.get(
+        "Method": f"Least squares, weighted by {quoted(model.weights)}" if model.weights else "Least squares",
+        "Standard errors": model.errors,
+        "Resampling": analysis.shares.attrs.get(
             "resampling", "None: the model is too large, or the rows too few"
         ),
-        "Seed": str(SEED),
         "Software": ", ".join(
             [f"regsim {__version__}", f"Python {platform.python_version()}"]
             + [f"{name} {version(name)}" for name in LIBRARIES]
@@ -67,17 +77,28 @@ def provenance(analysis: Analysis) -> pd.DataFrame:
 
 def all_tables(analysis: Analysis, study: PlannedStudy | None = None) -> dict[str, pd.DataFrame]:
     """By the name of its sheet in the workbook."""
+    repaired = analysis.repaired
+    predictors = predictor_table(analysis).drop(columns="part")
     return {
+        "Verdicts": analysis.trust.loc[slopes_in_order(analysis)],
         "Findings": analysis.findings,
-        "Predictors": predictor_table(analysis).drop(columns="part"),
-        "Coefficients": analysis.coefficients,
-        "Fit": analysis.fit.to_frame("value"),
-        "Terms": analysis.terms,
+        "Checks": analysis.checks.set_index("check"),
+        "Flagged rows": analysis.flagged.set_index("name").drop(columns="position").rename_axis("row"),
+        "Predictors": predictors,
+        "Coefficients": repaired.coefficients,
+        "Fit": repaired.fit.rename_axis("statistic").to_frame("value"),
+        "Terms": repaired.terms,
         "Importance": shares(analysis),
-        "Indicators": analysis.indicators,
-        "Correlations": analysis.correlations,
-        "Reference matrix": analysis.reference_matrix,
-        "Residual tests": analysis.tests,
+        "Indicators": repaired.indicators,
+        "Correlations": _corner(analysis.correlations, analysis),
+        "Reference matrix": _corner(analysis.reference_matrix, analysis),
+        "Residual tests": repaired.tests,
         **({} if study is None else {"Plan": study.plan}),
         "About": provenance(analysis),
     }
+
+
+def _corner(square: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:
+    """A table of the response and the model's columns, cut to the most important of these."""
+    minor = slopes_in_order(analysis)[MOST_IN_SQUARE:]
+    return square.drop(index=minor, columns=minor)

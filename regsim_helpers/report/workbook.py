@@ -1,30 +1,33 @@
 """The report's tables as a workbook, with every digit."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
+from .headings import in_words
+
 NARROWEST, WIDEST = 11, 60
 
 
-def write_workbook(path: str, tables: Mapping[str, pd.DataFrame]) -> None:
+def write_workbook(file: IO[bytes], tables: Mapping[str, pd.DataFrame]) -> None:
     """One sheet a table. Text is always written as text, never as a formula or a link."""
     from xlsxwriter import Workbook
 
-    with Workbook(path) as book:
+    # Otherwise each sheet would pass through the temporary folder.
+    with Workbook(file, {"in_memory": True}) as book:
         heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
         body = book.add_format({"valign": "top", "text_wrap": True})
-        for name, table in tables.items():
-            sheet = book.add_worksheet(name)
+        for name, numbers in tables.items():
+            sheet, table = book.add_worksheet(name), in_words(name, numbers)
             columns = [(table.index.name or "", table.index), *table.items()]
             for j, (title, values) in enumerate(columns):
-                longest = max(len(value) for value in [str(title), *values] if isinstance(value, str))
-                sheet.set_column(j, j, min(max(longest + 2, NARROWEST), WIDEST))
+                texts = [*str(title).split(), *(value for value in values if isinstance(value, str))]
+                sheet.set_column(j, j, min(max([NARROWEST, *(len(text) + 2 for text in texts)]), WIDEST))
                 _write(sheet, 0, j, str(title), heading)
                 for i, value in enumerate(values, 1):
-                    _write(sheet, i, j, value, body)
+                    _write(sheet, i, j, ", ".join(value) if isinstance(value, tuple) else value, body)
             sheet.freeze_panes(1, 1)
 
 

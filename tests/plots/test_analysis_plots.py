@@ -10,7 +10,7 @@ from scipy.stats import norm
 
 import regsim_helpers as rs
 from regsim_helpers.analysis.diagnostics import plot_data
-from regsim_helpers.analysis.diagnostics.plot_rows import EXTREMES, SAMPLE, plot_rows
+from regsim_helpers.analysis.diagnostics.plot_rows import EXTREMES, SAMPLE
 from regsim_helpers.reading import Chunk, Dataset
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::regsim_helpers.AnalysisWarning")
@@ -62,8 +62,8 @@ def test_slopes_are_the_standardised_ones():
 @pytest.mark.parametrize("start", ["", "0 + "])
 def test_added_variable_equals_two_refits(weights, start):
     table = random_table(40, 3)
-    fit = rs.analyze(table, f"y ~ {start}x0 + x1 + x2", weights=weights).engine
-    for drawn, name in zip(plot_data.added_variable(fit, plot_rows(fit), 1), ["x1", "y"], strict=True):
+    analysis = rs.analyze(table, f"y ~ {start}x0 + x1 + x2", weights=weights)
+    for drawn, name in zip(analysis.plot_data.added_variable("x1")[:2], ["x1", "y"], strict=True):
         refit = rs.analyze(table, f"{name} ~ {start}x0 + x2", weights=weights)
         np.testing.assert_allclose(drawn, refit.rows.residual)
 
@@ -78,13 +78,13 @@ def test_terms_choose_the_panels():
 
 def test_a_factor_is_put_back_together_whatever_its_reference():
     table = rs.datasets.salaries()
-    fit = rs.analyze(table, "salary", ["rank"], reference={"rank": "Prof"}).engine
-    assert list(plot_data.predictor_values(fit, plot_rows(fit))["rank"][1]) == list(table["rank"])
+    analysis = rs.analyze(table, "salary", ["rank"], reference={"rank": "Prof"})
+    assert list(analysis.plot_data.relations(None)["rank"].values) == list(table["rank"])
 
 
 def test_a_long_table_is_sampled_in_one_pass_and_keeps_its_extremes(monkeypatch):
     analysis = rs.analyze(random_table(120_000), "y", ["x0", "x1"])
-    whole, rows = analysis.rows, plot_rows(analysis.engine)
+    whole, rows = analysis.rows, analysis.plot_data.rows
     assert SAMPLE * 0.9 < len(rows) < SAMPLE * 1.1 + 4 * EXTREMES
     for measure in (whole.cooks, whole.leverage, whole.standardized, -whole.standardized):
         assert set(measure.nlargest(EXTREMES).index) <= set(rows.labels)
@@ -97,7 +97,7 @@ def test_a_long_table_is_sampled_in_one_pass_and_keeps_its_extremes(monkeypatch)
 @pytest.mark.parametrize("n", [50, 60_000])
 def test_qq_points_are_exact_quantiles_of_all_rows(n):
     analysis = rs.analyze(random_table(n), "y", ["x0", "x1"])
-    points, _ = plot_data.normal_quantiles(plot_rows(analysis.engine), 0.95)
+    points, _ = plot_data.normal_quantiles(analysis.plot_data.rows, 0.95)
     at_or_below = np.searchsorted(np.sort(analysis.rows.standardized), points.value, side="right")
     np.testing.assert_allclose(norm.cdf(points.expected) * n + 0.5, at_or_below)
 
@@ -119,7 +119,7 @@ class Streamed(Dataset):
 def test_a_streamed_table_keeps_the_same_extremes():
     held = rs.analyze(random_table(9000), "y", ["x0", "x1"])
     specification = held.engine.specification
-    rows = plot_rows(held.like(replace(specification, dataset=Streamed(specification.dataset))).engine)
+    rows = held.like(replace(specification, dataset=Streamed(specification.dataset))).plot_data.rows
     assert rows.counts.sum() == 9000 > 3 * len(rows)
     assert set(held.rows.cooks.nlargest(EXTREMES).index) <= set(rows.labels)
     np.testing.assert_allclose(rows["leverage"], held.rows.leverage[rows.labels])

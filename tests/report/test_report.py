@@ -1,10 +1,13 @@
 import os
 import re
 import shutil
+import subprocess
+import tempfile
 from html import escape
 from html.parser import HTMLParser
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -14,11 +17,9 @@ import statsmodels.api as sm
 import regsim_helpers as rs
 from regsim_helpers.cli import main
 from regsim_helpers.notebook import execute
-from regsim_helpers.reading import storage
-from regsim_helpers.report.page import page
-from regsim_helpers.report.rerunning import from_a_copy
-from regsim_helpers.report.saving import load, save
+from regsim_helpers.report.markup import prose
 from regsim_helpers.report.tables import predictor_table
+from regsim_helpers.text import amount
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
 
@@ -61,9 +62,9 @@ def test_the_page_stands_alone_and_holds_no_path(written):
     html = html_of(written)
     elements = Elements(html).found
     links = [value for _, given in elements for name, value in given.items() if name in {"src", "href"}]
-    assert len(links) >= 6 and all(link.startswith("data:") for link in links)
-    assert all(given["alt"] for tag, given in elements if tag == "img")
-    assert not re.search(r"url\(|@import|https?:", html)
+    assert links and all(link.startswith(("data:", "#")) for link in links)
+    assert all(given["aria-label"] for tag, given in elements if tag == "svg")
+    assert not re.search(r"url\([^#]|@import|https?:", html)
     assert "data.csv" in html and written.name not in html and str(Path(rs.__file__).parent) not in html
 
 
@@ -73,11 +74,10 @@ def test_names_stay_text_in_the_page(written):
     assert not {"script", "i", "r"} & {tag for tag, _ in Elements(html).found}
 
 
-def test_findings_come_first_and_the_plan_is_there(written):
-    html = html_of(written)
-    title = rs.analyze(written / "data.csv", "<i>y").findings.title[1]
-    assert 0 < html.index(escape(title).replace("&quot;", "&#34;")) < html.index("<table")
-    assert "Rows for 80% power" in html and ">stated<" in html
+def test_the_answer_comes_first_and_the_plan_is_there(written):
+    html = html_of(written).partition("<main>")[2]
+    order = ['class="predictor"', "What to fix", "What was checked", "<table", "Rows for 80% power", ">stated<"]
+    assert sorted(order, key=html.index) == order
 
 
 def test_the_workbook_holds_text_and_every_digit(written):
@@ -89,17 +89,27 @@ def test_the_workbook_holds_text_and_every_digit(written):
     assert "Plan" in book
 
 
-def test_the_kept_notebook_reads_the_file_again_and_gives_the_same_page(written):
-    assert "saved.analysis" not in (written / "r.ipynb").read_text(encoding="utf-8")
-    assert page(execute(written / "r.ipynb", {}), "<i>y") == html_of(written)
+def results_of(notebook):
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [output.data["text/html"] for output in outputs if "text/html" in output.get("data", {})]
+
+
+def test_the_notebook_reads_the_file_and_uses_only_documented_calls(written):
+    notebook = nbformat.read(written / "r.ipynb", 4)
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    assert "data.csv" in code and "from regsim_helpers" not in code
+    for name in re.findall(r"(?:analysis|repaired)\.(\w+)", code):
+        assert ":meta private:" not in getattr(rs.Analysis, name).__doc__
+    assert amount(0.3) in results_of(notebook)[-1]
 
 
 def test_a_refitted_formula_on_a_data_frame_can_be_carried_on_from(cars, tmp_path):
     analysis = rs.analyze(cars.set_index("Make"), "np.log(Price) ~ center(Horsepower) * Origin + Type")
-    analysis.refit("Mercedes-Benz 300E").report(tmp_path / "r.html", notebook=tmp_path / "r.ipynb")
-    assert "92 used; 1 left out" in html_of(tmp_path)
-    again = page(execute(tmp_path / "r.ipynb", {}), "np.log(Price)")
-    assert again.replace("r.ipynb.parquet", "DataFrame") == html_of(tmp_path)
+    smaller = analysis.refit("Mercedes-Benz 300E")
+    smaller.report(tmp_path / "r.html", notebook=tmp_path / "r.ipynb")
+    assert "92 used; 1 left out" in html_of(tmp_path) and len(list(tmp_path.iterdir())) == 3
+    again = results_of(execute(tmp_path / "r.ipynb", {}))
+    assert f"{smaller.trust.conf_low['Type[Van]']:.6f}" in again[0]
 
 
 @pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
@@ -113,21 +123,28 @@ def test_a_refitted_formula_on_a_data_frame_can_be_carried_on_from(cars, tmp_pat
 )
 def test_the_copy_beside_a_notebook_gives_the_same_fit(cars, tmp_path, make):
     analysis, path = make(cars), tmp_path / "rows.parquet"
-    with path.open("wb") as file:
-        kept = from_a_copy(analysis, file, path)
-    again = rs.analyze(kept["file"], kept["response"], kept["predictors"], **kept["options"])
+    kept = analysis.copy_rows(path)
+    again = rs.analyze(path, kept["response"], kept["predictors"], **kept["options"])
     pd.testing.assert_frame_equal(again.coefficients, analysis.coefficients)
 
 
-def test_a_table_that_is_kept_in_a_temporary_file_is_saved_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(storage, "MEMORY_CELLS", 1000)
-    rows = rs.Scenario([1, 2], 0.3, sigma=1, n=600_000).sample(seed=1)
-    rows.to_parquet(tmp_path / "long.parquet", row_group_size=100_000)
-    analysis = rs.analyze(tmp_path / "long.parquet", "y")
-    assert analysis.engine.specification.dataset.streamed
-    save(analysis, tmp_path / "saved")
-    (tmp_path / "long.parquet").unlink()
-    pd.testing.assert_series_equal(load(tmp_path / "saved").fit, analysis.fit)
+def test_a_page_and_a_workbook_need_no_other_process_and_no_temporary_folder(salaries, tmp_path, monkeypatch):
+    monkeypatch.setattr(subprocess.Popen, "__init__", None)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    rs.analyze(salaries, "salary").report(tmp_path / "r.html", xlsx=tmp_path / "r.xlsx")
+    assert {path.name for path in tmp_path.iterdir()} == {"r.html", "r.xlsx"}
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ('"<b>" & "x"', '"&lt;b&gt;" &amp; "x"'),
+        ('"عمر (سنة)", "دخل".', '"<bdi>عمر (سنة)</bdi>", "<bdi>دخل</bdi>".'),
+        ("Rows أبو ظبي, 5 and دبي", "Rows <bdi>أبو ظبي</bdi>, 5 and <bdi>دبي</bdi>"),
+    ],
+)
+def test_right_to_left_names_are_isolated(text, html):
+    assert prose(text) == html
 
 
 def test_the_table_shares_out_r2_once_with_factors_whole(salaries):
@@ -144,7 +161,7 @@ def pay(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("option", ["-o", "--notebook", "--xlsx"])
-@pytest.mark.parametrize("spelling", ["pay.csv", "new/../pay.csv", "soft", "hard"])
+@pytest.mark.parametrize("spelling", ["soft", "new/../soft", "hard"])
 def test_no_output_replaces_the_input(pay, option, spelling, capsys):
     Path("soft").symlink_to(pay)
     os.link(pay, "hard")
@@ -155,8 +172,9 @@ def test_no_output_replaces_the_input(pay, option, spelling, capsys):
 
 
 def test_nor_from_python_after_a_refit(pay):
+    os.link(pay, "hard")
     with pytest.raises(rs.InputError, match="the table being analysed"):
-        rs.analyze(pay, "salary").refit(5).report(pay)
+        rs.analyze(pay, "salary").refit(5).report("hard")
 
 
 @pytest.mark.parametrize(
@@ -170,7 +188,14 @@ def test_a_refusal_is_that_of_analyze(pay, model, capsys):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["--effects", "age=1"], '"age"'), (["--xlsx", "report.html"], "Two outputs"), (["-o", "."], "folder")],
+    [
+        (["--effects", "age=1"], '"age"'),
+        (["-o", "same", "--xlsx", "same"], "Two outputs"),
+        (["-o", "."], "folder"),
+        (["--xlsx", "other.csv"], ".xlsx"),
+        (["--notebook", "other.py"], ".ipynb"),
+        (["-o", "pay.csv"], ".html"),
+    ],
 )
 def test_bad_options_write_nothing(pay, options, cause, capsys):
     assert main(["report", "pay.csv", "--response", "salary", *options]) == 2

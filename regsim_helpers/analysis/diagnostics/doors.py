@@ -1,14 +1,49 @@
 """Methods of `Analysis`."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ...model.fit import Fit
 from .. import planning
+from .copying import copy_rows
+from .description import Description, Slope, describe, slopes_by_predictor
+from .plot_data import PlotData
 
 
 class Presenting:
     engine: Fit
+
+    @cached_property
+    def description(self) -> Description:
+        """The model in plain values, for plots and reports.
+
+        :meta private:
+        """
+        return describe(self.engine)
+
+    @cached_property
+    def slopes_by_predictor(self) -> dict[str, list[Slope]]:
+        """How each slope can be read.
+
+        :meta private:
+        """
+        return slopes_by_predictor(self.engine)
+
+    @cached_property
+    def plot_data(self: Any) -> PlotData:
+        """The rows and lines that plots draw.
+
+        :meta private:
+        """
+        return PlotData(self.engine, lambda: self.flagged)
+
+    def copy_rows(self, path: Path) -> dict[str, Any]:
+        """Write the model's columns as Parquet, and say how `analyze` fits the same model to them.
+
+        :meta private:
+        """
+        return copy_rows(self.engine, path)
 
     def report(
         self: Any,
@@ -19,16 +54,16 @@ class Presenting:
         effects: planning.Effects = None,
         n: int | None = None,
     ) -> Path:
-        """Write the findings and the evidence as one HTML file, and return its path.
+        """Write the verdicts, the findings and the evidence as one HTML file, and return its path.
 
         Args:
             path: Where the page goes. All files appear together or not at all, and none replaces the input.
-            notebook: Where to keep the executed notebook. The model's columns are saved beside it,
-                under the same name plus `.parquet`, so that the notebook can run again.
+            notebook: Where to write an executed notebook to carry on from. The model's columns are saved
+                beside it, under the same name plus `.parquet`, so that it can run again.
             xlsx: Where to write the tables as a workbook.
             effects: With `n`, as for `simulate`. Either adds the plan of a study.
             n: Rows in that study.
         """
         from ...report import write_report
 
-        return write_report(self, path, notebook, xlsx, effects, n)[0]
+        return write_report(self, path, notebook=notebook, xlsx=xlsx, effects=effects, n=n)[0]

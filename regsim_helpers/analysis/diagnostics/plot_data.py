@@ -1,75 +1,115 @@
 """The numbers behind the plots of an analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ...core.moments import Array, ratio
-from ...errors import InputError, unknown
+from ...core.moments import Array
+from ...errors import InputError, find
 from ...model.coding import Term
 from ...model.fit import Fit
-from .plot_rows import EXTREMES, PlotRows, grid_tops, largest
+from .plot_rows import EXTREMES, PlotRows, grid_tops, largest, plot_rows
+
+Names = str | Sequence[str]
+
+
+@dataclass(frozen=True)
+class Relation:
+    """The drawn rows' values of one predictor, and the intercept and slope of the response on it alone.
+
+    A factor is put back together, and has no line. `strength` is its columns' largest absolute correlation
+    with the response.
+    """
+
+    values: Array | pd.Categorical
+    line: tuple[float, float] | None
+    strength: float
+
+
+class PlotData:
+    """What the plots of one fit share."""
+
+    def __init__(self, fit: Fit, flagged: Callable[[], pd.DataFrame]) -> None:
+        self._fit, self._flagged = fit, flagged
+
+    @cached_property
+    def rows(self) -> PlotRows:
+        return plot_rows(self._fit, self._flagged())
+
+    @cached_property
+    def flagged_names(self) -> dict[int, str]:
+        """The names of the rows that the findings flag, worst first, by their place among `rows`."""
+        flagged = self._flagged()
+        places = np.searchsorted(self.rows["position"], flagged.position)
+        return dict(zip(places.tolist(), flagged["name"], strict=True))
+
+    @property
+    def standardising(self) -> pd.Series:
+        """What turns each slope into standard deviations of the response per one of the predictor."""
+        norms = self._fit.moments.norms
+        return pd.Series(norms[:-1] / norms[-1], self._fit.names)
+
+    def standardised(self, coefficients: pd.DataFrame) -> pd.DataFrame:
+        own = coefficients.loc[self._fit.names, ["estimate", "conf_low", "conf_high"]]
+        return own.mul(self.standardising, axis=0)
+
+    def slopes_called(self, wanted: Names) -> list[str]:
+        """The model columns of these terms, or these columns themselves."""
+        return [self._fit.names[j] for j in _named_columns(self._fit.terms, self._fit.names, wanted)]
+
+    def relations(self, wanted: Names | None) -> dict[str, Relation]:
+        """By the name of a factor or a model column; all of them, if none is wanted."""
+        coding, moments = self._fit.model.coding, self._fit.everything
+        correlation = moments.correlation[-1]
+        owners = {}
+        for term in coding.terms:
+            strengths = np.abs(np.nan_to_num(correlation[list(term.columns)]))
+            if term.has_factor and len(term.variables) == 1 and term.columns:
+                whole = term.name, Relation(self._levels(term), None, strengths.max())
+                owners |= dict.fromkeys(term.columns, whole)
+                continue
+            for j, strength in zip(term.columns, strengths, strict=True):
+                slope = correlation[j] * moments.norms[-1] / (moments.norms[j] or np.nan)
+                line = moments.means[-1] - slope * moments.means[j], slope
+                owners[j] = coding.names[j], Relation(self.rows.matrix[:, j], line, strength)
+        columns = owners if wanted is None else _named_columns(coding.terms, coding.names, wanted)
+        return dict(owners[j] for j in columns)
+
+    def added_variable(self, name: str) -> tuple[Array, Array, float]:
+        """What the other predictors leave unexplained of one column and of the response, and the slope."""
+        fit, column = self._fit, self._fit.names.index(name)
+        direction, slope = fit.to_coefficients[column + fit.intercept], fit.ols.slopes[column]
+        own = fit.basis(self.rows.matrix)[0] @ direction / (direction @ direction)
+        return own, self.rows["residual"] + slope * own, slope
+
+    def influence_limits(self) -> tuple[float, float]:
+        """Twice the mean leverage, and Bonferroni's bound on a studentised residual."""
+        from scipy.special import stdtrit
+
+        fit = self._fit
+        return 2 * (fit.n - fit.df) / fit.n, float(-stdtrit(fit.df - 1, (1 - fit.level) / (2 * fit.n)))
+
+    def _levels(self, term: Term) -> pd.Categorical:
+        coding = self._fit.model.coding
+        present, dummies = coding.present[term.name], self.rows.matrix[:, term.columns]
+        if len(term.columns) < len(present):
+            reference = present.index(coding.references[term.name] or 0)
+            dummies = np.insert(dummies, reference, 1 - dummies.sum(axis=1), axis=1)
+        names = [self._fit.specification.level(term.name, k) for k in present]
+        return pd.Categorical.from_codes(dummies.argmax(axis=1), pd.Index(names))
 
 
 def standardised_slopes(fit: Fit, coefficients: pd.DataFrame) -> pd.DataFrame:
     """Each slope and its interval, in standard deviations of the response per one of the predictor."""
-    scale = fit.moments.norms[:-1] / fit.moments.norms[-1]
-    return coefficients.loc[fit.names, ["estimate", "conf_low", "conf_high"]].mul(scale, axis=0)
+    return PlotData(fit, pd.DataFrame).standardised(coefficients)
 
 
 def strongest(strength: Array, most: int) -> np.ndarray:
     """The positions of the `most` largest absolute values, in their own order."""
     return np.sort(largest(np.abs(strength), most))
-
-
-def named_columns(terms: Sequence[Term], names: Sequence[str], wanted: str | Sequence[str]) -> list[int]:
-    """The positions in `names` of the wanted terms or model columns."""
-    known = {name: (j,) for j, name in enumerate(names)} | {t.name: t.columns for t in terms if t.columns}
-    wanted = list(map(str, [wanted] if isinstance(wanted, str | int) else wanted))
-    if not wanted:
-        raise InputError("terms is empty. Name at least one, or leave it out.")
-    for name in wanted:
-        if name not in known:
-            raise unknown("fitted term called", name, list(known))
-    return list(dict.fromkeys(j for name in wanted for j in known[name]))
-
-
-def predictor_values(fit: Fit, rows: PlotRows) -> dict[str, tuple[tuple[int, ...], Array | pd.Categorical]]:
-    """By name: the model columns that it stands for, and each row's value. A factor is put back together."""
-    coding = fit.model.coding
-    found: dict[str, tuple[tuple[int, ...], Array | pd.Categorical]] = {}
-    for term in coding.terms:
-        if term.has_factor and len(term.variables) == 1 and term.columns:
-            levels = fit.specification.variables[term.name].levels or ()
-            names = [levels[k] for k in coding.present[term.name]]
-            dummies = rows.matrix[:, term.columns]
-            if len(term.columns) < len(names):
-                reference = coding.present[term.name].index(coding.references[term.name] or 0)
-                dummies = np.insert(dummies, reference, 1 - dummies.sum(axis=1), axis=1)
-            found[term.name] = term.columns, pd.Categorical.from_codes(dummies.argmax(axis=1), names)
-        else:
-            found |= {coding.names[j]: ((j,), rows.matrix[:, j]) for j in term.columns}
-    return found
-
-
-def simple_line(fit: Fit, column: int) -> tuple[float, float]:
-    """The intercept and slope of the response on one model column alone, over all rows."""
-    moments = fit.everything
-    slope = moments.correlation[column, -1] * moments.norms[-1] / (moments.norms[column] or np.nan)
-    return moments.means[-1] - slope * moments.means[column], slope
-
-
-def added_variable(fit: Fit, rows: PlotRows, column: int) -> tuple[Array, Array]:
-    """What the other predictors leave unexplained of one kept column, and of the response. No refit."""
-    direction = fit.to_coefficients[column + fit.intercept]
-    own = fit.basis(rows.matrix)[0] @ direction / (direction @ direction)
-    return own, rows["residual"] + fit.ols.slopes[column] * own
-
-
-def pull_on_slope(rows: PlotRows, own: Array) -> Array:
-    """How far each row moves a slope, up to a factor. `own` is from `added_variable`."""
-    return np.abs(ratio(rows["weight"] * own * rows["residual"], 1 - rows["leverage"]))
 
 
 def smooth(x: Array, y: Array) -> tuple[Array, Array]:
@@ -114,9 +154,10 @@ def normal_quantiles(rows: PlotRows, level: float) -> tuple[pd.DataFrame, pd.Dat
     return points, pd.DataFrame({"expected": expected, "low": low, "high": high})
 
 
-def influence_limits(fit: Fit) -> tuple[float, float, float]:
-    """Twice the mean leverage, Bonferroni's bound on a studentised residual, and the median of F."""
-    from scipy.special import fdtri, stdtrit
-
-    outlier = -stdtrit(fit.df - 1, (1 - fit.level) / (2 * fit.n))
-    return 2 * fit.parameters / fit.n, float(outlier), float(fdtri(fit.parameters, fit.df, 0.5))
+def _named_columns(terms: Sequence[Term], names: Sequence[str], wanted: Names) -> list[int]:
+    """The positions in `names` of the wanted terms or model columns."""
+    known = {name: (j,) for j, name in enumerate(names)} | {t.name: t.columns for t in terms if t.columns}
+    wanted = [wanted] if isinstance(wanted, str | int) else list(wanted)
+    if not wanted:
+        raise InputError("terms is empty. Name at least one, or leave it out.")
+    return list(dict.fromkeys(j for name in wanted for j in known[find("fitted term called", name, known)]))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from weakref import WeakKeyDictionary
 from zlib import crc32
 
 import numpy as np
@@ -17,8 +16,8 @@ SAMPLE = 2_000
 EXTREMES = 40
 # Every standardised residual is counted on this grid, which is finest where they are most crowded.
 GRID_STEP, GRID_BINS = 0.01, 2_000
-
-_KEPT: WeakKeyDictionary[Fit, "PlotRows"] = WeakKeyDictionary()
+# Each piece brings its own extremes, so pieces are merged this often to bound the memory.
+MOST_HELD = 64
 
 
 @dataclass(frozen=True)
@@ -49,16 +48,19 @@ class PlotRows:
         return replace(self, labels=self.labels[kept], matrix=self.matrix[kept], measures=measures)
 
 
-def plot_rows(fit: Fit) -> PlotRows:
-    """One pass over the table, in bounded memory, shared by all plots of this fit."""
-    if fit not in _KEPT:
-        held: list[PlotRows] = []
-        for part in fit.each(partial(_of_piece, SAMPLE / fit.n, fit.n / fit.moments.weight)):
-            held.append(part)
-            if len(held) > 64:
-                held = [_merged(held)]
-        _KEPT[fit] = _merged(held)
-    return _KEPT[fit]
+def plot_rows(fit: Fit, flagged: pd.DataFrame) -> PlotRows:
+    """One pass over the table, in bounded memory."""
+    held: list[PlotRows] = []
+    start = 0
+    for size, part in fit.each(partial(_of_piece, SAMPLE / fit.n, fit.n / fit.moments.weight, flagged.index)):
+        part.measures["position"] += start
+        # Labels may repeat, so the position decides.
+        part.measures["flagged"] = np.isin(part["position"], flagged.position)
+        held.append(part)
+        start += size
+        if len(held) > MOST_HELD:
+            held = [_merged(held)]
+    return _merged(held)
 
 
 def grid_tops() -> Array:
@@ -72,13 +74,17 @@ def largest(values: Array, count: int) -> np.ndarray:
     return top[np.lexsort((top, -values[top]))]
 
 
-def _of_piece(share: float, weight_scale: float, piece: FittedRows) -> PlotRows:
+def _of_piece(
+    share: float, weight_scale: float, flagged: pd.Index, piece: FittedRows
+) -> tuple[int, PlotRows]:
     rows, influence = piece.rows, piece.influence
     size = len(piece.fitted)
     # Pieces may be read in any order, so each takes its seed from its own content.
     lots = np.random.default_rng([rows.span.start, crc32(piece.response.tobytes())]).random(size)
     measures = {
         "random": lots < share,
+        "flagged": rows.labels.isin(flagged),
+        "position": np.arange(size),
         "fitted": piece.fitted,
         "residual": piece.residuals,
         "error": influence.errors * np.sqrt(weight_scale),
@@ -90,11 +96,13 @@ def _of_piece(share: float, weight_scale: float, piece: FittedRows) -> PlotRows:
     }
     defined = influence.standardized[np.isfinite(influence.standardized)]
     bins = np.clip(np.arcsinh(defined) / GRID_STEP + GRID_BINS // 2, 0, GRID_BINS - 1).astype(np.intp)
-    return PlotRows(rows.labels, rows.matrix, measures, np.bincount(bins, minlength=GRID_BINS)).thinned()
+    return size, PlotRows(
+        rows.labels, rows.matrix, measures, np.bincount(bins, minlength=GRID_BINS)
+    ).thinned()
 
 
 def _worth_keeping(measures: dict[str, np.ndarray]) -> np.ndarray:
-    kept = measures["random"].copy()
+    kept = measures["random"] | measures["flagged"]
     standardized = measures["standardized"]
     for values in (standardized, -standardized, measures["leverage"], measures["cooks"]):
         kept[largest(values, EXTREMES)] = True

@@ -1,28 +1,20 @@
-"""What a kept notebook needs to fit its model again, in forms that outlive this version of the package."""
+"""A copy of a model's rows, from which a report's notebook fits it again."""
 
-from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from ..analysis import Analysis
+from ...model.fit import Fit
 
 
-def from_the_file(analysis: Analysis, call: Mapping[str, Any]) -> dict[str, Any]:
-    """The template's parameters, given the keywords of `analyze` that made the analysis from a file."""
-    options = {name: value for name, value in call.items() if value and name != "data"}
-    model = {name: options.pop(name, None) for name in ["response", "predictors"]}
-    return {"file": str(analysis.engine.specification.path), **model, "options": options}
+def copy_rows(fit: Fit, path: Path) -> dict[str, Any]:
+    """Write the columns to `path`. Returns the `response predictors options without` that fit them."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
-
-def from_a_copy(analysis: Analysis, file: IO[bytes], path: Path) -> dict[str, Any]:
-    """Write the model's columns as Parquet to `file`, which will be at `path`, and give the parameters."""
-    fit = analysis.engine
     specification, without = fit.specification, []
     with ExitStack() as stack:
         writer = None
@@ -32,7 +24,7 @@ def from_a_copy(analysis: Analysis, file: IO[bytes], path: Path) -> dict[str, An
                 if column.kind == "factor":
                     rows[name] = pd.Categorical.from_codes(chunk.values[name], pd.Index(column.levels))
             table = pa.Table.from_pandas(rows, preserve_index=True)
-            writer = writer or stack.enter_context(pq.ParquetWriter(file, table.schema))
+            writer = writer or stack.enter_context(pq.ParquetWriter(path, table.schema))
             writer.write_table(table)
             for _, stays in specification.filters:
                 without += rows.index[~np.asarray(stays(chunk))].tolist()
@@ -44,7 +36,6 @@ def from_a_copy(analysis: Analysis, file: IO[bytes], path: Path) -> dict[str, An
         "reference": references,
     }
     return {
-        "file": str(path.absolute()),
         "response": specification.formula or specification.response.name,
         "predictors": None if specification.formula else list(specification.variables),
         "options": {name: value for name, value in options.items() if value},

@@ -1,0 +1,76 @@
+"""The code names of results, in words."""
+
+import pandas as pd
+
+# Any other name is its own words, with spaces for its underscores.
+WORDS = {
+    "adj_r2": "Adjusted R²",
+    "aic": "AIC",
+    "aicc": "AIC, corrected for few rows",
+    "beta": "Standardised slope",
+    "bic": "BIC",
+    "breusch_pagan": "Breusch–Pagan",
+    "car": "CAR score, squared",
+    "conf_high": "Interval, high end",
+    "conf_low": "Interval, low end",
+    "cooks": "Cook's distance",
+    "df": "Degrees of freedom",
+    "dropped": "Rows left out",
+    "durbin_watson": "Durbin–Watson",
+    "ei": "Efficiency indicator",
+    "exaggeration": "Overstated by",
+    "f": "F statistic",
+    "f_p": "p-value of F",
+    "first": "Gain in R² if entered first",
+    "gvif": "Generalised variance inflation",
+    "johnson": "Johnson's weight",
+    "last": "Gain in R² if entered last",
+    "log_share": "The correlation's part of the log contribution",
+    "loglik": "Log-likelihood",
+    "mae": "Mean absolute error",
+    "mape": "Mean absolute error, in percent",
+    "mpe": "Mean error, in percent",
+    "n": "Rows",
+    "n_advised": "Rows advised",
+    "n_for_power": "Rows for 80% power",
+    "n_for_precision": "Rows for a margin of half the effect",
+    "p": "p-value",
+    "partial": "Partial correlation",
+    "pratt": "Pratt's measure",
+    "press": "Sum of squared leave-one-out errors",
+    "r": "Correlation with the response",
+    "r2": "R²",
+    "r2_others": "R² on the other predictors",
+    "rank_high": "Worst rank",
+    "rank_low": "Best rank",
+    "ri": "Relation index",
+    "rm_r": "Reference-matrix correlation",
+    "rm_r_std": "Reference-matrix correlation, standardised",
+    "se": "Standard error",
+    "semipartial": "Semipartial correlation",
+    "shapley": "Shapley share",
+    "share": "Contribution over R²",
+    "sigma": "Residual standard deviation, at weight 1",
+    "standardized": "Standardised residual",
+    "sum_sq": "Sum of squares",
+    "t": "t statistic",
+    "type_s": "Wrong sign when significant",
+    "uncentred": "R² is uncentred (1 if so)",
+    "vif": "Variance inflation",
+}
+ENDINGS = {"mcse": "Monte Carlo error", "low": "low end", "high": "high end"}
+# In these sheets the columns are the user's own names, and in those the rows are code names too.
+USERS_COLUMNS, CODED_ROWS = ["Correlations", "Reference matrix"], ["Fit", "Residual tests"]
+
+
+def in_words(sheet: str, table: pd.DataFrame) -> pd.DataFrame:
+    table = table if sheet in USERS_COLUMNS else table.rename(columns=heading)
+    table = table.rename(index=heading) if sheet in CODED_ROWS else table
+    return table.rename_axis(table.index.name and heading(str(table.index.name)))
+
+
+def heading(name: str) -> str:
+    stem, _, ending = name.rpartition("_")
+    if name not in WORDS and stem and ending in ENDINGS:
+        return f"{heading(stem)}, {ENDINGS[ending]}"
+    return WORDS.get(name) or name.replace("_", " ").capitalize()
