@@ -1,6 +1,7 @@
 """Notebook output that reads the same on the site and in JupyterLab, and on every machine."""
 
 import io
+import os
 import warnings
 from collections.abc import Mapping
 from html import escape
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DPI = 160
+# The build of the site sets this variable, to get a second, narrow copy of each figure.
+PHONE_FIGURES = "REGSIM_PHONE_FIGURES"
 VEGA_LITE = "application/vnd.vegalite.v5+json"
 
 
@@ -51,8 +54,12 @@ def png(figure: "Figure") -> bytes:
 def show(figure: "Figure", caption: str) -> None:
     """Show a figure above its Markdown caption. The figure's label is its alt text."""
     alt = figure.get_label() or caption
-    metadata = {"image/png": {"alt": alt, "width": round(100 * figure.get_figwidth())}}
-    display({"image/png": png(figure), "text/plain": "<Figure>"}, metadata=metadata, raw=True)
+    image, about = png(figure), {"alt": alt, "width": round(100 * figure.get_figwidth())}
+    if os.environ.get(PHONE_FIGURES):
+        from .plots.phone import phone_copy
+
+        about["phone"] = phone_copy(figure)
+    display({"image/png": image, "text/plain": "<Figure>"}, metadata={"image/png": about}, raw=True)
     say(f'<div class="caption" style="font-size: 0.9em">\n\n{dedent(caption).strip()}\n\n</div>')
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .diagnostics import influence, qq, residuals
+    from .diagnostics import dependence, influence, qq, residuals
     from .estimates import coefficients, correlations
     from .relations import added_variable, scatter
     from .shares import importance
@@ -18,6 +18,7 @@ __all__ = [
     "coefficients",
     "correlations",
     "cross_validation",
+    "dependence",
     "importance",
     "influence",
     "lasso_path",
@@ -27,7 +28,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "diagnostics": ["influence", "qq", "residuals"],
+    "diagnostics": ["dependence", "influence", "qq", "residuals"],
     "estimates": ["coefficients", "correlations"],
     "relations": ["added_variable", "scatter"],
     "shares": ["importance"],

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -10,13 +11,13 @@ from ..analysis import Analysis
 from ..analysis.diagnostics import plot_data
 from ..analysis.diagnostics.plot_rows import largest
 from ..core.moments import Array
-from .marks import LINE, cloud, dots, flagging, footnote, name_flagged, nothing_to_draw, sampling
+from .marks import LINE, about_rows, cloud, dots, flagging, footnote, name_flagged, nothing_to_draw
 from .names import literal, literals
 from .theme import BLUE, INK, MUTED, ORANGE, canvas, themed
 
 PERFECT = "The fit is perfect: every residual is zero."
 LIMIT: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": "--"}
-MOST_RANKED = 8
+MOST_RANKED, MOST_GROUPS = 8, 25
 
 
 @themed
@@ -40,8 +41,7 @@ def residuals(analysis: Analysis) -> Figure:
     footnote(
         figure,
         "The line is a local mean. It should be flat on the left. Even a sound model trends on the right.",
-        flagging(analysis),
-        sampling(analysis),
+        *about_rows(analysis),
     )
     return figure
 
@@ -76,8 +76,37 @@ def influence(analysis: Analysis) -> Figure:
     figure, (left, right) = canvas(alt, 1, 2, height=3.7, width_ratios=[5, 2])
     remarks = draw_leverage(left, analysis)
     _rank_cooks(right, analysis)
-    footnote(figure, *remarks, flagging(analysis), sampling(analysis))
+    footnote(figure, *remarks, *about_rows(analysis))
     return figure
+
+
+@themed
+def dependence(analysis: Analysis) -> Figure:
+    """The residuals by group or in order of time, whichever was named or else was found in the table."""
+    if analysis.description.perfect:
+        return nothing_to_draw(PERFECT)
+    if analysis.plot_data.dependence() is None:
+        return nothing_to_draw("No groups and no order in time were named or found.")
+    figure, (axes,) = canvas("The residuals by group or in order of time.", width=5.6)
+    footnote(figure, *draw_dependence(axes, analysis), *about_rows(analysis))
+    return figure
+
+
+def draw_dependence(axes: Axes, analysis: Analysis) -> list[str]:
+    """Returns how to read it."""
+    kind, x = analysis.plot_data.dependence() or ("", np.empty(0))
+    if kind == "time":
+        draw_residuals(axes, analysis, x)
+        axes.set_xlabel("Steps in time")
+        return ["Runs on one side of zero mean that neighbours in time share their errors."]
+    errors, largest_groups = analysis.plot_data.rows["error"], pd.Series(x).value_counts().index
+    place = largest_groups[:MOST_GROUPS].sort_values().get_indexer(pd.Index(x))
+    cloud(axes, analysis, np.where(place < 0, np.nan, place), errors)
+    axes.plot(pd.Series(errors).groupby(place).mean().loc[0:], "_", color=LINE, markersize=8, mew=2)
+    axes.axhline(0, color=INK, linewidth=0.8)
+    chosen = f"{MOST_GROUPS} of the groups" if len(largest_groups) > MOST_GROUPS else "Groups"
+    axes.set(xticks=[], xlabel=f"{chosen}, each with its mean", ylabel=_residual(analysis).capitalize())
+    return ["A group that keeps to one side of zero shares its errors."]
 
 
 def draw_residuals(axes: Axes, analysis: Analysis, x: Array, named: bool = True) -> None:
@@ -154,7 +183,7 @@ def _rank_cooks(axes: Axes, analysis: Analysis) -> None:
 
 
 def _residual(analysis: Analysis) -> str:
-    return "residual" if analysis.description.weights is None else "weighted residual"
+    return "residual" if analysis.description.design.weights is None else "weighted residual"
 
 
 def _undefined(analysis: Analysis) -> str:

@@ -1,5 +1,7 @@
 """Plots of an analysis that need no rows: its slopes and its correlations."""
 
+from textwrap import fill
+
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -12,6 +14,8 @@ from .names import literal, literals
 from .theme import BLUE, INK, MUTED, ORANGE, WIDTH, canvas, themed
 
 MOST_COLUMNS = 60
+# The characters of a footnote that fit the figure.
+LINE_LENGTH = 120
 MOST_WITH_NUMBERS = 14
 
 
@@ -53,7 +57,7 @@ def coefficients(analysis: Analysis) -> Figure:
     footnote(
         figure,
         f"Lines are {100 * model.level:g}% confidence intervals. A filled dot's interval excludes zero.",
-        f"Standard errors: {literal(model.errors, 90)}.",
+        "" if analysis.errors == "classical" else fill(literal(analysis.choice, 300), LINE_LENGTH),
         f"The {count} largest of {total:,} slopes are drawn." if count < total else "",
     )
     return figure

@@ -104,15 +104,18 @@ def flagging(analysis: Analysis) -> str:
     return "Orange marks the rows that the findings flag." if analysis.plot_data.flagged_names else ""
 
 
-def sampling(analysis: Analysis) -> str:
-    rows, n = analysis.plot_data.rows, analysis.description.n
-    if len(rows) == n:
-        return ""
-    drawn = rows["random"].sum()
-    return (
-        f"Of {n:,} rows, a random {drawn:,} are blue and {len(rows) - drawn:,} extreme ones purple. "
-        "The gaps between the two are not real."
-    )
+def about_rows(analysis: Analysis) -> list[str]:
+    """What a reader must know of a cloud's colours and values."""
+    rows, model, remarks = analysis.plot_data.rows, analysis.description, [flagging(analysis)]
+    if model.design.absorb:
+        remarks.append("The absorbed effects are taken out of every value, and its overall mean put back.")
+    if len(rows) < model.n:
+        drawn = rows["random"].sum()
+        remarks.append(
+            f"Of {model.n:,} rows, a random {drawn:,} and {len(rows) - drawn:,} extreme ones (purple) are "
+            "drawn. The gaps between are not real."
+        )
+    return remarks
 
 
 def nothing_to_draw(reason: str) -> Figure:

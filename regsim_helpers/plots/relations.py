@@ -14,12 +14,11 @@ from ..text import amount
 from .marks import (
     LINE,
     MOST_NAMED,
+    about_rows,
     cloud,
-    flagging,
     footnote,
     name_flagged,
     nothing_to_draw,
-    sampling,
     slanted,
 )
 from .names import literals
@@ -55,7 +54,7 @@ def scatter(analysis: Analysis, terms: str | Sequence[str] | None = None) -> Fig
         axes.set(xlabel=label, ylabel="")
     figure.supylabel(response)
     chosen = f"The {PANELS} of {len(relations):,} predictors most correlated with {response} are drawn."
-    footnote(figure, chosen if len(names) < len(relations) else "", *_about_rows(analysis))
+    footnote(figure, chosen if len(names) < len(relations) else "", *_about_weighted_rows(analysis))
     return figure
 
 
@@ -88,7 +87,7 @@ def added_variable(analysis: Analysis, terms: str | Sequence[str] | None = None)
         figure,
         '"| others" is what the other predictors leave unexplained.',
         chosen if terms is None and len(model.slopes) > PANELS else "",
-        *_about_rows(analysis),
+        *_about_weighted_rows(analysis),
     )
     return figure
 
@@ -136,6 +135,6 @@ def _by_level(axes: Axes, analysis: Analysis, levels: pd.Categorical) -> None:
     axes.set_xlim(-0.5, count - 0.5)
 
 
-def _about_rows(analysis: Analysis) -> list[str]:
-    weights = "" if analysis.description.weights is None else "Larger dots have more weight."
-    return [weights, flagging(analysis), sampling(analysis)]
+def _about_weighted_rows(analysis: Analysis) -> list[str]:
+    weights = "" if analysis.description.design.weights is None else "Larger dots have more weight."
+    return [weights, *about_rows(analysis)]

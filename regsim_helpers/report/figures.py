@@ -1,4 +1,4 @@
-"""The report's figures. Each fits a phone: a list of names is HTML, so that they wrap, and a plot is one panel."""
+"""The report's figures, which fit a phone: a list of names is HTML, which wraps, and a plot is one panel."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from ..analysis import Analysis
 from ..analysis.diagnostics.plot_data import strongest
 from ..plots import diagnostics
-from ..plots.marks import flagging, sampling
+from ..plots.marks import about_rows
 from ..plots.shares import remarks_on_shares
 from ..plots.theme import STYLE, canvas
 from ..text import two_places
@@ -28,7 +28,8 @@ def slopes(analysis: Analysis) -> Part:
     drawn = scaled.loc[slopes_in_order(analysis)[:MOST_PREDICTORS]]
     spread = "standard deviation" if analysis.description.intercept else "root mean square"
     notes = [
-        f"The change in the response for one {spread} of the predictor, in {spread}s. The upright line is zero."
+        f"The change in the response for one {spread} of the predictor, in {spread}s.",
+        "The upright line is zero.",
     ]
     if len(drawn) < len(scaled):
         notes.append(f"The first {len(drawn)} of {len(scaled):,} slopes are drawn.")
@@ -52,7 +53,7 @@ def importance(analysis: Analysis) -> Part:
 def ranges(
     numbers: pd.DataFrame, told: Iterable[str], notes: Sequence[str], kinds: Iterable[str] | None = None
 ) -> Part:
-    """Named estimates on one scale that holds zero. The columns are the value and the ends of its interval."""
+    """Named estimates on a scale that holds zero. The columns are the value and its interval's ends."""
     values = numbers.to_numpy(float)
     values = np.where(np.isfinite(values), values, values[:, :1])
     least, most = np.nanmin(values, initial=0), np.nanmax(values, initial=0)
@@ -97,14 +98,18 @@ def residuals(analysis: Analysis) -> Part:
         ),
     ]
     if analysis.description.df > 1:
-        caption = "Rows to the right have unusual predictors, and rows far from the middle line large errors."
+        caption = "Rows to the right have unusual predictors, and rows high or low have large errors."
         draw = diagnostics.draw_leverage
         panels.append(panel(lambda axes: draw(axes, analysis), "Do a few rows pull on the slopes?", caption))
-    return part("panels", panels, [flagging(analysis), sampling(analysis)])
+    if analysis.plot_data.dependence() is not None:
+        panels.append(
+            panel(lambda axes: diagnostics.draw_dependence(axes, analysis), "Do rows share errors?")
+        )
+    return part("panels", panels, about_rows(analysis))
 
 
 def panel(
-    draw: Callable[[Axes], Sequence[str] | None], title: str, caption: str, **labels: str
+    draw: Callable[[Axes], Sequence[str] | None], title: str, caption: str = "", **labels: str
 ) -> dict[str, Any]:
     """One plot. What `draw` returns is added to the caption."""
     with mpl.rc_context(STYLE):

@@ -4,6 +4,7 @@ import pandas as pd
 
 # Any other name is its own words, with spaces for its underscores.
 WORDS = {
+    "absorbed": "Parameters absorbed",
     "adj_r2": "Adjusted R²",
     "aic": "AIC",
     "aicc": "AIC, corrected for few rows",
@@ -50,13 +51,14 @@ WORDS = {
     "semipartial": "Semipartial correlation",
     "shapley": "Shapley share",
     "share": "Contribution over R²",
-    "sigma": "Residual standard deviation, at weight 1",
+    "sigma": "Residual standard deviation",
     "standardized": "Standardised residual",
     "sum_sq": "Sum of squares",
     "t": "t statistic",
     "type_s": "Wrong sign when significant",
     "uncentred": "R² is uncentred (1 if so)",
     "vif": "Variance inflation",
+    "within_r2": "R² within the absorbed effects",
 }
 ENDINGS = {"mcse": "Monte Carlo error", "low": "low end", "high": "high end"}
 # In these sheets the columns are the user's own names, and in those the rows are code names too.

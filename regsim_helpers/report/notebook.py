@@ -29,7 +29,7 @@ def write_notebook(
         kept = {"file": str(analysis.description.path), **model, "options": options, **extras}
         executed = execute(TEMPLATE, kept)
     else:
-        # The kernel needs a file with a name. It goes beside the output, where the user allowed the rows to be.
+        # The kernel needs a file with a name. It goes beside the output, never in the temporary folder.
         rows = paths["rows"].absolute()
         beside = next(folder for folder in rows.parents if folder.exists())
         with tempfile.TemporaryDirectory(prefix=".regsim-", dir=beside) as folder:

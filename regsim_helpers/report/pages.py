@@ -10,7 +10,7 @@ def whole_report(analysis: Analysis, study: PlannedStudy | None) -> str:
     return page(
         "report.html",
         analysis=analysis,
-        model=analysis.repaired.description,
+        model=analysis.description,
         tally=sentences.tally(analysis.trust.verdict),
         serious=list(analysis.findings.query("serious").itertuples()),
         study=study,

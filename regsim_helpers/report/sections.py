@@ -11,7 +11,7 @@ from ..analysis import Analysis
 from ..analysis.diagnostics.plot_data import strongest
 from ..analysis.planning import PlannedStudy
 from ..summary import html_table, with_one_heading_row
-from ..text import amount, counted, listing, minus, p_value, percent, quoted, two_places
+from ..text import amount, counted, listing, minus, named, p_value, percent, quoted, two_places
 from . import sentences
 from .markup import Part, part
 from .tables import predictor_table, provenance, shares
@@ -24,23 +24,31 @@ MOST_UNFOLDED = 60
 
 
 def facts(analysis: Analysis) -> Part:
-    model, left_out = analysis.repaired.description, sum(analysis.dropped.values())
-    figures = [
-        (f"{model.n:,}", f"rows used, {left_out:,} left out" if left_out else "rows used"),
-        (
-            percent(model.r2),
-            f"of the variation accounted for ({'R²' if model.intercept else 'uncentred R²'})",
-        ),
-        (amount(model.typical_error), "typical error"),
-    ]
-    return part("facts", figures)
+    model, left_out = analysis.description, sum(analysis.dropped.values())
+    figures = [(f"{model.n:,}", f"rows used, {left_out:,} left out" if left_out else "rows used")]
+    if model.design.absorb:
+        within = f"of the variation within {named(model.design.absorb)} accounted for (within R²)"
+        figures += [(percent(model.r2), within), (percent(analysis.fit.r2), "with their own effects (R²)")]
+    else:
+        kind = "R²" if model.intercept else "uncentred R²"
+        figures.append((percent(model.r2), f"of the variation accounted for ({kind})"))
+    error = "typical error"
+    if model.logged:
+        column, base = model.logged
+        factor = amount(np.power(base, model.typical_error))
+        error += f" in the logarithm, a factor of {factor} in {quoted(column)}"
+    return part("facts", [*figures, (amount(model.typical_error), error)])
+
+
+def method(analysis: Analysis) -> Part:
+    return part("small", sentences.method(analysis))
 
 
 def verdicts(analysis: Analysis) -> Part:
     """Each predictor in order of importance, with its effect in a sentence, its verdict and the reason."""
     model, trust = analysis.description, analysis.trust
     ranked = shares(analysis).shapley
-    cards = []
+    variation, cards = "variation within" if model.design.absorb else "variation", []
     for name, share in ranked.head(MOST_PREDICTORS).items():
         slopes = analysis.slopes_by_predictor[str(name)]
         lines = [
@@ -55,7 +63,14 @@ def verdicts(analysis: Analysis) -> Part:
         remark = "" if slopes else "It has no slope: it is constant, or repeats other predictors exactly."
         if len(slopes) > MOST_LEVELS:
             remark = f"The table of slopes has its other {len(slopes) - MOST_LEVELS:,}."
-        cards.append({"name": name, "share": percent(max(share, 0)), "lines": lines, "remark": remark})
+        cards.append(
+            {
+                "name": name,
+                "share": f"{percent(max(share, 0))} of the {variation}",
+                "lines": lines,
+                "remark": remark,
+            }
+        )
     rest = len(ranked) - len(cards)
     return part(
         "verdicts", cards, f"The table of slopes has {counted(rest, 'more predictor')}." if rest else ""
@@ -85,7 +100,7 @@ def predictors(analysis: Analysis) -> Part:
         }
     ).rename_axis("Predictor")
     notes = []
-    if model.intercept:
+    if model.intercept and not model.design.absorb:
         notes.append(f"The intercept is {amount(analysis.coefficients.estimate.iloc[0])}.")
     if references := [f"{quoted(level)} for {quoted(name)}" for name, level in model.references.items()]:
         notes.append(
@@ -130,7 +145,7 @@ def plan(study: PlannedStudy) -> Part:
             "Rows for 80% power": rows.n_for_power.map(amount),
         }
     ).rename_axis("Predictor")
-    method = (
+    how = (
         f"From {study.reps:,} simulated studies of {counted(design.n, 'row')}; ± is the simulation's "
         "standard error. “Found” is how often the slope is significant, and “overstated by” how many "
         "times too large it then is, on average."
@@ -140,7 +155,7 @@ def plan(study: PlannedStudy) -> Part:
         for note in study.notes
         if note.topic == "errors" or (note.topic == "optimistic" and stated.empty)
     ]
-    return table(text, "list", [method, *cautions])
+    return table(text, "list", [how, *cautions])
 
 
 def about(analysis: Analysis) -> Part:
@@ -148,7 +163,7 @@ def about(analysis: Analysis) -> Part:
 
 
 def table(text: pd.DataFrame, kind: str, notes: Sequence[str] = ()) -> Part:
-    """On a phone, each row of a "list" becomes a card that repeats the headings, which must be our own words."""
+    """On a phone, each row of a "list" is a card that repeats the headings. They must be our own words."""
     headings = text.columns if "list" in kind else []
     html = Markup(html_table(with_one_heading_row(text)))
     return part("table", html, kind, headings, notes, len(text) if len(text) > MOST_UNFOLDED else 0)

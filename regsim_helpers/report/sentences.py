@@ -1,13 +1,15 @@
 """A model's answer in plain sentences."""
 
-from collections.abc import Callable
-from math import expm1, isnan, log
+from collections.abc import Iterator
+from math import isnan, log
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..analysis import Analysis
 from ..analysis.diagnostics.description import Description, Slope
-from ..text import PHRASE, amount, counted, listing, percent, quoted
+from ..text import PHRASE, amount, counted, listing, named, quoted
 
 VERDICTS = ["solid", "fragile", "negligible", "unclear"]
 
@@ -24,29 +26,63 @@ def tally(verdicts: pd.Series) -> str:
     return f"Of the {counted(len(verdicts), 'slope')}, {listing(told)}."
 
 
+def method(analysis: Analysis) -> list[str]:
+    """How to read the sentences, and where their intervals come from."""
+    level = f"{100 * analysis.description.level:g}%"
+    return [
+        "Each sentence compares rows that are alike in the other predictors. It says what goes together in "
+        f"these data, not what causes what. Its range is a {level} interval.",
+        analysis.repaired.choice,
+        *design_sentences(analysis),
+    ]
+
+
+def design_sentences(analysis: Analysis) -> Iterator[str]:
+    design = analysis.description.design
+    if design.weights:
+        meaning = "how many it stands for" if design.survey else "how precise it is"
+        yield f"Each row is weighted by {quoted(design.weights)}, taken as {meaning}."
+    if design.absorb:
+        absorbed, singletons = int(analysis.fit.absorbed), int(analysis.fit.singletons)
+        yield (
+            f"The effects of {named(design.absorb)} are absorbed ({counted(absorbed, 'parameter')}), so only "
+            "differences within them count."
+        )
+        if singletons:
+            yield f"Left out as the only one of its level (a singleton): {counted(singletons, 'row')}."
+
+
 def slope_sentence(model: Description, slope: Slope, row: Any) -> str:
     """What one row of `trust` says of the response."""
     if slope.level is not None:
-        return difference(model, row, f"Compared with {quoted(slope.reference)}")
+        return difference(model, f"Compared with {quoted(slope.reference)}", row)
     if slope.per_unit:
-        return difference(model, row, "With one unit more")
+        return difference(model, "With one unit more", row)
+    if slope.log_base:
+        return difference(model, "With 10% more before the logarithm", row, log(1.1, slope.log_base))
     interval = "" if isnan(row.conf_low) else f" ({amount(row.conf_low)} to {amount(row.conf_high)})"
     return f"The coefficient is {amount(row.estimate)}{interval}."
 
 
-def difference(model: Description, row: Any, comparison: str) -> str:
-    """An `estimate` with its `conf_low` and `conf_high`, as how much higher or lower the response is."""
-    subject = quoted(model.response) if len(model.response) <= PHRASE else "the response"
-    size: Callable[[float], str] = lambda value: amount(abs(value))  # noqa: E731
+def difference(model: Description, comparison: str, row: Any, step: float = 1) -> str:
+    """An `estimate` with its `conf_low` and `conf_high`, times `step`, as a higher or a lower response."""
+    name, base = model.logged or (model.response, None)
+    subject = f"{comparison}, {quoted(name) if len(name) <= PHRASE else 'the response'}"
+    estimate, low, high = (step * value for value in (row.estimate, row.conf_low, row.conf_high))
+
+    def size(value: float) -> str:
+        if base is None:
+            return amount(abs(value))
+        with np.errstate(over="ignore"):
+            return f"{amount(100 * abs(np.expm1(value * log(base))))}%"
 
     def told(value: float) -> str:
         return f"{size(value)} {'lower' if value < 0 else 'higher'}"
 
-    estimate, low, high = row.estimate, row.conf_low, row.conf_high
     if isnan(low) or model.perfect:
-        return f"{comparison}, {subject} is {told(estimate)} in these rows."
+        return f"{subject} is {told(estimate)} in these rows."
     if low <= 0 <= high:
         span = f"{size(low)} lower to {size(high)} higher"
-        return f"{comparison}, {subject} could be from {span}. The best guess is {told(estimate)}."
+        return f"{subject} could be from {span}. The best guess is {told(estimate)}."
     near, far = sorted([low, high], key=abs)
-    return f"{comparison}, {subject} is {told(estimate)} ({size(near)} to {told(far)})."
+    return f"{subject} is {told(estimate)} ({size(near)} to {told(far)})."

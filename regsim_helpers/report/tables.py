@@ -9,7 +9,7 @@ from .. import __version__
 from ..analysis import Analysis
 from ..analysis.planning import PlannedStudy
 from ..plots.shares import largest_first
-from ..text import quoted
+from .sentences import design_sentences
 
 LIBRARIES = ["numpy", "scipy", "pandas", "statsmodels", "matplotlib"]
 # A square table of more predictors would take minutes to write, and nobody could read it.
@@ -26,7 +26,7 @@ def slopes_in_order(analysis: Analysis) -> list[str]:
 
 
 def predictor_table(analysis: Analysis) -> pd.DataFrame:
-    """One row a predictor, most important first: slope, interval, verdict, p, VIF, EI, contribution and share.
+    """One row a predictor, largest share first: slope, interval, verdict, p, VIF, EI and shares.
 
     A predictor of several columns, such as a factor, has a row for the whole and then one for each `part`.
     The whole of one term has the joint p, and for its VIF the GVIF to the power 1/df, which is on that scale.
@@ -55,15 +55,15 @@ def predictor_table(analysis: Analysis) -> pd.DataFrame:
 
 def provenance(analysis: Analysis) -> pd.DataFrame:
     """What it takes to make this report again."""
-    model = analysis.repaired.description
+    model = analysis.description
     losses = [f"{count:,} left out for {reason}" for reason, count in analysis.dropped.items()]
     facts = {
         "Data": model.source,
         "Rows": "; ".join([f"{model.n:,} used", *losses]),
         "Row numbers": "As a spreadsheet shows them, or the table's own labels",
         "Model": analysis.formula,
-        "Method": f"Least squares, weighted by {quoted(model.weights)}" if model.weights else "Least squares",
-        "Standard errors": model.errors,
+        "Method": " ".join(["Least squares.", *design_sentences(analysis)]),
+        "Standard errors": analysis.repaired.choice,
         "Resampling": analysis.shares.attrs.get(
             "resampling", "None: the model is too large, or the rows too few"
         ),

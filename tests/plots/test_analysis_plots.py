@@ -35,6 +35,8 @@ MODELS = {
     "perfect but for one row": lambda: rs.analyze(pd.DataFrame({"x": range(5), "y": [0, 1, 2, 3, 9]}), "y"),
     "one degree of freedom": lambda: rs.analyze(random_table(3), "y", ["x0"]),
     "only a constant": lambda: rs.analyze(random_table(12).assign(x0=1.0), "y", ["x0"]),
+    "absorbed": lambda: rs.analyze(rs.datasets.cars93(), "Price ~ Weight | Type", cluster="Manufacturer"),
+    "in time": lambda: rs.analyze(random_table(30).reset_index(), "y", time="index"),
     "no intercept": lambda: rs.analyze(rs.datasets.salaries(), "salary ~ 0 + rank", errors="hc3"),
 }
 
@@ -46,7 +48,7 @@ def words(figure):
 @pytest.mark.parametrize("model", MODELS)
 def test_every_plot_draws_without_a_warning(model):
     analysis = MODELS[model]()
-    for name in PLOTS:
+    for name in [*PLOTS, "dependence"]:
         figure = getattr(rs.plots, name)(analysis)
         figure.savefig(io.BytesIO(), dpi=30)
         assert figure.get_label()

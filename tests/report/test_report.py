@@ -50,6 +50,15 @@ def written(tmp_path_factory):
     return folder
 
 
+def grunfeld():
+    return sm.datasets.grunfeld.load_pandas().data
+
+
+def quarters():
+    table = sm.datasets.macrodata.load_pandas().data[["unemp", "infl"]]
+    return table.set_axis(pd.date_range("1959", periods=len(table), freq="QS"))
+
+
 def html_of(folder):
     return (folder / "r.html").read_text(encoding="utf-8")
 
@@ -71,12 +80,19 @@ def test_the_page_stands_alone_and_holds_no_path(written):
 def test_names_stay_text_in_the_page(written):
     html = html_of(written)
     assert all(escape(name) in html for name in [*NAMES, LEVEL])
-    assert not {"script", "i", "r"} & {tag for tag, _ in Elements(html).found}
+    assert not {"script", "r"} & {tag for tag, _ in Elements(html).found} and "<i>" not in html
 
 
 def test_the_answer_comes_first_and_the_plan_is_there(written):
     html = html_of(written).partition("<main>")[2]
-    order = ['class="predictor"', "What to fix", "What was checked", "<table", "Rows for 80% power", ">stated<"]
+    order = [
+        'class="predictor"',
+        "What to fix",
+        "What was checked",
+        "<table",
+        "Rows for 80% power",
+        ">stated<",
+    ]
     assert sorted(order, key=html.index) == order
 
 
@@ -118,6 +134,15 @@ def test_a_refitted_formula_on_a_data_frame_can_be_carried_on_from(cars, tmp_pat
     [
         lambda cars: rs.analyze(cars, "Price", weights="Width", errors="hc3", reference={"Type": "Small"}),
         lambda cars: rs.analyze(cars.set_index(["Type", "Model"]), "Price ~ C(Passengers, ref=5) + Weight"),
+        lambda cars: rs.analyze(
+            cars, "Price ~ Weight | Type", cluster="Manufacturer", survey_weights="Width"
+        ),
+        lambda cars: rs.analyze(grunfeld(), "invest ~ value"),
+        lambda cars: rs.analyze(
+            grunfeld(), "invest ~ lag(value) + year", cluster="firm", time="year", lags=0
+        ),
+        lambda cars: rs.analyze(quarters(), "unemp ~ infl"),
+        lambda cars: rs.analyze(quarters().reset_index()[::-1], "unemp ~ infl", time="index"),
         lambda cars: rs.analyze(sm.OLS(cars.Price, cars[["Rev.per.mile", "Width"]]).fit()),
     ],
 )
@@ -126,6 +151,7 @@ def test_the_copy_beside_a_notebook_gives_the_same_fit(cars, tmp_path, make):
     kept = analysis.copy_rows(path)
     again = rs.analyze(path, kept["response"], kept["predictors"], **kept["options"])
     pd.testing.assert_frame_equal(again.coefficients, analysis.coefficients)
+    pd.testing.assert_frame_equal(again.repaired.coefficients, analysis.repaired.coefficients)
 
 
 def test_a_page_and_a_workbook_need_no_other_process_and_no_temporary_folder(salaries, tmp_path, monkeypatch):

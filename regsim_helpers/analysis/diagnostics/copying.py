@@ -7,40 +7,73 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...model.auto_errors import INDEX, ROW_ORDER
 from ...model.fit import Fit
+from ...model.ordering import PLACE
+from ...model.specification import Specification, column_name
+from ...reading import Chunk, times_key
 
 
 def copy_rows(fit: Fit, path: Path) -> dict[str, Any]:
-    """Write the columns to `path`. Returns the `response predictors options without` that fit them."""
+    """Write the columns of the model and its design. Returns `response predictors options without`."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    specification, without = fit.specification, []
+    specification, without = fit.repaired.specification, []
+    dataset = specification.dataset
+    others = _order_and_groups(specification)
     with ExitStack() as stack:
         writer = None
-        for chunk in specification.dataset.map(lambda chunk: chunk):
-            rows = pd.DataFrame(chunk.values, index=_storable(chunk.labels))
-            for name, column in specification.dataset.columns.items():
+        for chunk in dataset.map(lambda chunk: chunk):
+            places = chunk.values.get(PLACE, chunk.start + np.arange(len(chunk.labels)))
+            columns = {name: column.array.take(places) for name, column in others.items()}
+            # Where a column is held both as it is and as labels, the shorter key comes last and stays.
+            for key in sorted(dataset.columns, key=len, reverse=True):
+                name, column, values = column_name(key), dataset.columns[key], chunk.values[key]
                 if column.kind == "factor":
-                    rows[name] = pd.Categorical.from_codes(chunk.values[name], pd.Index(column.levels))
+                    columns[name] = pd.Categorical.from_codes(values, pd.Index(column.levels))
+                elif key != times_key(name):
+                    columns[name] = values
+            rows = pd.DataFrame(columns, index=_storable(chunk.labels))
             table = pa.Table.from_pandas(rows, preserve_index=True)
             writer = writer or stack.enter_context(pq.ParquetWriter(path, table.schema))
             writer.write_table(table)
             for _, stays in specification.filters:
-                without += rows.index[~np.asarray(stays(chunk))].tolist()
-    references = {v.name: v.reference for v in specification.variables.values() if v.reference is not None}
-    options = {
-        "weights": specification.weights,
-        "errors": fit.errors,
-        "level": fit.level,
-        "reference": references,
-    }
+                placed = Chunk(chunk.labels, chunk.values | {PLACE: places})
+                without += rows.index[~np.asarray(stays(placed))].tolist()
     return {
         "response": specification.formula or specification.response.name,
         "predictors": None if specification.formula else list(specification.variables),
-        "options": {name: value for name, value in options.items() if value},
+        "options": _options(fit),
         "without": without,
     }
+
+
+def _options(fit: Fit) -> dict[str, Any]:
+    """What `"auto"` found is not named, so that it is found again and gets the same errors."""
+    design, variables = fit.specification.design, fit.specification.variables.values()
+    options = {
+        "survey_weights" if design.survey else "weights": design.weights,
+        "absorb": list(design.absorb),
+        "errors": fit.asked,
+        "level": fit.level,
+        "reference": {v.name: v.reference for v in variables if v.reference is not None},
+    }
+    if not design.evidence:
+        options |= {"cluster": list(design.cluster), "time": design.time, "lags": design.lags}
+    return {name: value for name, value in options.items() if value not in (None, [], {})}
+
+
+def _order_and_groups(specification: Specification) -> pd.DataFrame:
+    """The time as the table has it, and any groups that were found."""
+    design, table = specification.design, specification.table
+    names = [*(design.cluster if design.evidence else ()), *filter(None, [design.time])]
+    if table is None or names in ([], [ROW_ORDER]):
+        return pd.DataFrame()
+    places = np.arange(sum(specification.dataset.map(lambda chunk: len(chunk.labels))))
+    return (
+        pd.DataFrame({"time": table.index_times(places)}) if names == [INDEX] else table.peek(names, places)
+    )
 
 
 def _storable(labels: pd.Index) -> pd.Index:

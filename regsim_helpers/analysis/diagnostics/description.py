@@ -2,12 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from math import sqrt
 from pathlib import Path
 
 from ...model.coding import Term
+from ...model.design import Design
 from ...model.fit import Fit
 from ...model.hierarchy import predictors
+from ...model.specification import column_name
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,14 @@ class Description:
         source: The table's name.
         path: The file that it was read from, if any.
         slopes: The model columns that have a slope.
-        errors: The kind of standard errors, in words.
+        logged: If the response is the logarithm of a column: that column and the base.
+        r2: Within the absorbed effects, if there are any.
         typical_error: The root mean square of the residuals, in the response's units whatever the weights.
         references: The level that each factor's other levels are compared with.
     """
 
     response: str
+    logged: tuple[str, float] | None
     source: str
     path: Path | None
     n: int
@@ -31,9 +34,8 @@ class Description:
     slopes: list[str]
     intercept: bool
     perfect: bool
-    weights: str | None
+    design: Design
     level: float
-    errors: str
     r2: float
     typical_error: float
     references: dict[str, str]
@@ -46,20 +48,24 @@ class Slope:
     Attributes:
         term: The term that it belongs to.
         per_unit: It is a column of the table, and no other term changes with it.
+        log_base: It is the logarithm of such a column, to this base.
         level: The level that it compares with the `reference`, if no other term changes with it.
     """
 
     name: str
     term: str
     per_unit: bool = False
+    log_base: float | None = None
     level: str | None = None
     reference: str | None = None
 
 
 def describe(fit: Fit) -> Description:
     specification = fit.specification
+    response = specification.response
     return Description(
-        response=specification.response.name,
+        response=response.name,
+        logged=(column_name(response.inputs[0]), response.log_base) if response.log_base else None,
         source=specification.source,
         path=specification.path,
         n=fit.n,
@@ -67,11 +73,10 @@ def describe(fit: Fit) -> Description:
         slopes=fit.names,
         intercept=fit.intercept,
         perfect=fit.perfect,
-        weights=specification.weights,
+        design=specification.design,
         level=fit.level,
-        errors=fit.errors,
         r2=float(fit.ols.r2),
-        typical_error=fit.sigma * sqrt(fit.n / fit.moments.weight),
+        typical_error=fit.typical_error,
         references={
             name: specification.level(name, level)
             for name, level in fit.model.coding.references.items()
@@ -91,13 +96,16 @@ def slopes_by_predictor(fit: Fit) -> dict[str, list[Slope]]:
         if len(term.variables) > 1 or any(uses[column] > 1 for column in inputs):
             return [Slope(name, term.name) for name in names]
         if not term.has_factor:
-            return [Slope(name, term.name, per_unit=inputs == [name]) for name in names]
+            return [Slope(name, term.name, inputs == [name], variables[term.name].log_base) for name in names]
         others = [fit.specification.level(term.name, k) for k in fit.model.coding.present[term.name]]
         if len(others) == len(names):
             return [Slope(name, term.name) for name in names]
         reference = fit.specification.level(term.name, fit.model.coding.references[term.name] or 0)
         others.remove(reference)
-        return [Slope(n, term.name, False, level, reference) for n, level in zip(names, others, strict=True)]
+        return [
+            Slope(n, term.name, level=level, reference=reference)
+            for n, level in zip(names, others, strict=True)
+        ]
 
     return {
         name: [slope for term in predictor.terms for slope in slopes(term) if slope.name in kept]

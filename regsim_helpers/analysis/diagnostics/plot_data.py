@@ -85,6 +85,15 @@ class PlotData:
         own = fit.basis(self.rows.matrix)[0] @ direction / (direction @ direction)
         return own, self.rows["residual"] + slope * own, slope
 
+    def dependence(self) -> tuple[str, np.ndarray] | None:
+        """For the drawn rows, "cluster" and their codes, or "time" and their steps, if there are any."""
+        dependence, drawn = self._fit.repaired.dependence, self.rows["position"]
+        if dependence.clusters:
+            return "cluster", dependence.clusters[0][drawn]
+        return (
+            None if dependence.steps is None else ("time", dependence.steps[drawn] - dependence.steps.min())
+        )
+
     def influence_limits(self) -> tuple[float, float]:
         """Twice the mean leverage, and Bonferroni's bound on a studentised residual."""
         from scipy.special import stdtrit

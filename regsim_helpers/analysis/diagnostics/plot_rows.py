@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,9 @@ import pandas as pd
 from ...core.moments import Array
 from ...model.fit import Fit, FittedRows
 from ...model.matrix import joined
+from ...model.sampling import lots
 
+# More dots than this only darken a cloud. They are the first that `Fit.sample` draws.
 SAMPLE = 2_000
 # This many rows are kept at each end of the residuals, and at the top of leverage and of Cook's distance.
 EXTREMES = 40
@@ -27,7 +28,8 @@ class PlotRows:
     Attributes:
         matrix: Every model column but the intercept, then the response.
         measures: By name, one value a row. `error` is the residual times the root of the row's `weight`,
-            and weights average 1. `random` marks the rows drawn by lot, which alone are a fair sample.
+            and weights average 1. `random` marks the rows drawn by lot, which alone are a fair sample,
+            and `flagged` those that the findings name. `position` counts among all fitted rows.
         counts: How many standardised residuals of all the rows fall in each bin of the grid.
     """
 
@@ -79,10 +81,8 @@ def _of_piece(
 ) -> tuple[int, PlotRows]:
     rows, influence = piece.rows, piece.influence
     size = len(piece.fitted)
-    # Pieces may be read in any order, so each takes its seed from its own content.
-    lots = np.random.default_rng([rows.span.start, crc32(piece.response.tobytes())]).random(size)
     measures = {
-        "random": lots < share,
+        "random": lots(rows.places) < share,
         "flagged": rows.labels.isin(flagged),
         "position": np.arange(size),
         "fitted": piece.fitted,
