@@ -15,6 +15,8 @@ from ...model.fit import Fit, FittedRows
 
 # The normality test sorts its residuals, so past this many it takes every second, third, … one.
 NORMALITY_ROWS = 1_000_000
+# Dallal and Wilkinson's formula holds up to this many rows, and up to this p.
+LILLIEFORS_ROWS, LILLIEFORS_P = 100, 0.1
 TESTS = ["durbin_watson", "lilliefors", "breusch_pagan"]
 
 
@@ -75,13 +77,19 @@ def _durbin_watson(fit: Fit, whole: Stretch) -> Result:
 
 
 def _lilliefors(errors: Array, n: int) -> Result:
-    from statsmodels.stats.diagnostic import lilliefors
+    from statsmodels.stats._lilliefors import get_lilliefors_table, ksstat, pval_lf
 
     if len(errors) < 4:
         return Result()
-    statistic, p = lilliefors(errors, pvalmethod="approx")
+    statistic = float(ksstat((errors - errors.mean()) / errors.std(ddof=1), "norm"))
+    # Dallal and Wilkinson go past their 100 rows by a power of n that drifts. But √n·D + 1/(6√n) has nearly
+    # one distribution at any n, so it gives the distance that would be as unusual in 100 rows.
+    rows, root = min(len(errors), LILLIEFORS_ROWS), np.sqrt(len(errors))
+    distance = (root * statistic + 1 / (6 * root)) / np.sqrt(rows) - 1 / (6 * rows)
+    if (p := pval_lf(distance, rows)) > LILLIEFORS_P:
+        p = get_lilliefors_table().prob(distance, rows)
     sampled = f", on an evenly spaced sample of {len(errors):,} rows" if len(errors) < n else ""
-    return Result(statistic, p, f"Dallal–Wilkinson approximation{sampled}")
+    return Result(statistic, float(p), f"Dallal–Wilkinson approximation{sampled}")
 
 
 def _breusch_pagan(squares: Moments) -> Result:
