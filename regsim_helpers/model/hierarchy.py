@@ -12,6 +12,7 @@ from ..errors import InputError, find
 from ..text import quoted
 from .coding import Term
 from .fit import Fit
+from .formula.derived import origins
 from .specification import Specification
 
 Names = str | Iterable[str]
@@ -42,7 +43,7 @@ def sources(specification: Specification) -> dict[str, tuple[str, ...]]:
     `I(a * b)` is an interaction if the model holds both `a` and `b`. Otherwise an expression of several
     columns, such as `I(income / people)`, is a quantity of its own, and is its own source.
     """
-    inputs = {name: variable.inputs for name, variable in specification.variables.items()}
+    inputs = {name: origins(specification.dataset, v.inputs) for name, v in specification.variables.items()}
     alone = {columns[0] for columns in inputs.values() if len(columns) == 1}
     return {
         name: columns if alone.issuperset(columns) else (f"({', '.join(sorted(columns))})",)

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError, Note, find, warn
+from ...model.estimates import COLUMNS
 from ...model.fit import Fit
 from ...model.hierarchy import predictor_called, predictors, sources
 from ...model.specification import Specification, Variable, level_name
 from ...reading import Chunk
 from ...text import listing, number, quoted
 from .refitting import comparable_coefficients, restricted
-from .tests import COEFFICIENT_COLUMNS
 
 # A number with more distinct values than this is cut at its quartiles.
 MOST_NUMERIC_STRATA = 6
@@ -61,13 +61,9 @@ def confounding(fit: Fit, exposure: str, by: str | Sequence[str] | None) -> pd.D
 
 def _estimates(parent: Fit, specification: Specification, columns: list[str]) -> pd.DataFrame:
     try:
-        fit = (
-            parent
-            if specification is parent.specification
-            else Fit(specification, parent.errors, parent.level)
-        )
+        fit = parent if specification is parent.specification else parent.like(specification)
     except InputError:
-        return pd.DataFrame(np.nan, index=columns, columns=[*COEFFICIENT_COLUMNS, "n"])
+        return pd.DataFrame(np.nan, index=columns, columns=[*COLUMNS, "n"])
     return comparable_coefficients(fit, parent).reindex(columns).assign(n=fit.n)
 
 

@@ -28,11 +28,13 @@ def best_subsets(fit: Fit) -> pd.DataFrame:
         best, unexplained = best[1:], unexplained[1:]
         ranks = [_rank(fit, terms.positions(chosen)) for chosen in best]
     parameters, r2, rss = (
-        np.array(ranks) + fit.intercept,
+        np.array(ranks) + fit.intercept + fit.absorbed,
         1 - unexplained,
         unexplained * moments.norms[-1] ** 2,
     )
     loglik = criteria.log_likelihood(rss, fit.n, _log_weights(fit))
+    if fit.specification.design.survey:
+        loglik = np.full(count, np.nan)
     columns = {
         "terms": [tuple(term.name for term in fit.terms if owners[term.name] in chosen) for chosen in best],
         "r2": r2,

@@ -42,10 +42,11 @@ def select(fit: Fit, rule: str, size: int | None, seed: int) -> tuple[str, ...]:
         higher = ([order[j] for j in terms.positions(members(waiting))] for waiting in terms.needed_by)
         return np.array([joint_test(fit, p.columns, h)[0] for p, h in zip(fitted, higher, strict=True)])
 
+    plain = fit.errors == "classical" and not (fit.absorbed or any(terms.needs))
     candidates = Candidates(
         in_order(fit.moments)[None],
         terms,
-        None if fit.errors == "classical" and not any(terms.needs) else f_statistics,
+        None if plain else f_statistics,
         lambda: in_order(fold_moments(fit, min(FOLDS, fit.n), seed)),
         seed,
         curves=[i for i, predictor in enumerate(fitted) if len(predictor.terms) > 1],

@@ -57,7 +57,7 @@ class Candidates:
         self._unscaled = self._freed(moments)
         self.moments = standardised(self._unscaled)
         self.n = np.broadcast_to(moments.n, moments.shape)[:, None]
-        self.df = self.n - moments.p - moments.intercept
+        self.df = self.n - moments.p - moments.intercept - moments.absorbed
 
     @cached_property
     def folds(self) -> Moments:

@@ -1,200 +1,186 @@
-"""The expressions inside a formula, such as `np.log(price)` or `C(sex, ref="Male")`."""
+"""From a syntax tree to a function of a table's columns. Only what `functions` lists can be called."""
 
 import ast
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from inspect import signature
+from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from formulaic.transforms import TRANSFORMS
-from formulaic.transforms.contrasts import TreatmentContrasts
-from formulaic.utils.sentinels import UNSET
-from formulaic.utils.stateful_transforms import stateful_eval
 
-from ... import limits
-from ...errors import InputError
-from ...reading import Chunk, Column, Dataset, Table
+from ...errors import InputError, one_of
+from ...reading import Dataset
 from ...text import quoted
-from ..specification import Variable, level_name
-from ..usable_rows import gaps
-from .parsing import TOKEN
+from ..ordering import STEP
+from .derived import Derived, Extended, gathered, origins
+from .functions import CONSTANTS, CONTRASTS, FUNCTIONS, LEARNING, OPERATORS, ROW_BY_ROW, SUMMARIES
+from .syntax import Code
+
+Values = Mapping[str, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Code:
-    """An expression as the user wrote it, and as Python with `_0`, `_1`, … for its `inputs`."""
+class Input:
+    """A column of the data set, with its levels if it is a factor."""
 
-    text: str
-    python: str
-    inputs: tuple[str, ...]
+    key: str
+    levels: pd.Index | None
 
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (self.key,)
 
-@dataclass(frozen=True)
-class Marked:
-    """What `C` returns: values to be treated as a factor."""
-
-    values: Any
-    reference: Any
-    levels: Any
-
-
-def factor(values: Any, contrasts: Any = None, *, ref: Any = None, levels: Any = None) -> Marked:
-    if isinstance(contrasts, TreatmentContrasts):
-        ref = None if contrasts.base is UNSET else contrasts.base
-    elif contrasts not in (None, TreatmentContrasts, TRANSFORMS["Treatment"]):
-        raise InputError('Factors are coded against a reference level only, as in C(sex, ref="Male").')
-    return Marked(values, ref, levels)
-
-
-FUNCTIONS = {**TRANSFORMS, "C": factor, "factor": factor, "sqrt": np.sqrt, "abs": np.abs}
-KEYWORDS = {"True", "False", "None", "and", "or", "not", "in", "if", "else", "int", "float", "str"}
-
-
-def names_in(text: str, table: Table) -> Code:
-    """Find the table's columns in an expression."""
-    inputs: list[str] = []
-    spellings = {name.casefold() for name in table.names}
-
-    def rename(match: re.Match[str]) -> str:
-        if not match.lastindex:
-            return match[0]
-        name, tail = match[match.lastindex], ""
-        if bare := match[4]:
-            head = bare.partition(".")[0]
-            follows = re.match(r"\s*(\(|=(?!=))", text[match.end() :])
-            if follows and "." in bare and head not in FUNCTIONS:
-                name, method = bare.rsplit(".", 1)
-                tail = f".{method}"
-            elif follows or (bare.casefold() not in spellings and (head in FUNCTIONS or bare in KEYWORDS)):
-                return bare
-        if (name := table.resolve(name)) not in inputs:
-            inputs.append(name)
-        return f"_{inputs.index(name)}{tail}"
-
-    # In R, and to most people, x^2 is a power.
-    python = re.sub(r"""("[^"]*"|'[^']*')|\^""", lambda m: m[1] or "**", TOKEN.sub(rename, text))
-    if not inputs:
-        raise InputError(f"{quoted(text)} in the formula uses no column of the table.")
-    return Code(text, ast.unparse(ast.parse(python, mode="eval")), tuple(inputs))
+    def __call__(self, values: Values) -> Any:
+        column = values[self.key]
+        return column if self.levels is None else pd.Categorical.from_codes(column, self.levels)
 
 
 @dataclass(frozen=True)
-class Expression:
-    """Evaluates `code` on any rows. `state` holds what `center`, `poly` or a spline learnt from the first."""
+class Call:
+    """A function of columns, constants and other calls. `name` is its name or its operator's."""
 
-    code: Code
-    columns: tuple[Column, ...]
-    state: dict[str, Any] = field(default_factory=dict)
-    levels: tuple[str, ...] | None = None
+    name: str
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    keywords: Mapping[str, Any] = field(default_factory=dict)
 
-    def evaluate(self, values: Mapping[str, np.ndarray]) -> Any:
-        names = dict(FUNCTIONS)
-        for i, (name, column) in enumerate(zip(self.code.inputs, self.columns, strict=True)):
-            is_factor = column.kind == "factor"
-            data = (
-                pd.Categorical.from_codes(values[name], pd.Index(column.levels))
-                if is_factor
-                else values[name]
-            )
-            names[f"_{i}"] = pd.Series(data)
-        try:
-            with np.errstate(all="ignore"):
-                result = stateful_eval(self.code.python, names, None, self.state, None)
-        except InputError:
-            raise
-        except Exception as error:
-            reason = " ".join(str(error).split())
-            raise InputError(f"{quoted(self.code.text)} cannot be worked out: {reason}") from error
-        return getattr(result, "__wrapped__", result)
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        parts = [*self.arguments, *self.keywords.values()]
+        return tuple(dict.fromkeys(key for part in parts if varies(part) for key in part.inputs))
 
-    def __call__(self, values: Mapping[str, np.ndarray]) -> np.ndarray:
-        result = self.evaluate(values)
-        if self.levels is None:
-            array = np.column_stack(list(result.values())) if isinstance(result, dict) else np.asarray(result)
-            if array.shape[:1] != values[self.code.inputs[0]].shape or array.dtype.kind not in "biuf":
-                raise InputError(f"{quoted(self.code.text)} does not give one number for each row.")
-            return array[:, 0].astype(float) if array.shape[1:] == (1,) else array.astype(float)
-        found = _categories(result)
-        names = [level_name(level) for level in found.categories]
-        positions = pd.Index(self.levels).get_indexer(pd.Index(names))
-        if (positions < 0).any():
-            unseen = names[positions.argmin()]
-            raise InputError(f"{quoted(self.code.text)} has no level {quoted(unseen)} in the fitted model.")
-        return np.append(positions, -1)[found.codes]
+    def __call__(self, values: Values) -> Any:
+        arguments = [part(values) if varies(part) else part for part in self.arguments]
+        keywords = {key: part(values) if varies(part) else part for key, part in self.keywords.items()}
+        return self.function(*arguments, **keywords)
 
 
-def bind(code: Code, dataset: Dataset) -> Variable:
-    """The variable that an expression gives on this data set."""
-    if code.python == "_0":
-        return Variable.of_column(code.inputs[0], dataset.columns[code.inputs[0]])
-    expression = Expression(code, tuple(dataset.columns[name] for name in code.inputs))
-    complete = partial(_complete_rows, code.inputs, dataset.columns)
-    sample = next((rows for rows in dataset.map(complete) if len(rows[code.inputs[0]])), None)
-    if sample is None:
-        raise InputError(f"No row has all the values that {quoted(code.text)} needs.")
-    result = expression.evaluate(sample)
-    variable = Variable(code.text.replace("`", ""), expression, code.inputs)
-    if isinstance(result, Marked) or (
-        not isinstance(result, dict) and np.asarray(result).dtype.kind in "OUT"
-    ):
-        variable = _as_factor(variable, expression, result, dataset)
-    whole = variable.read(sample)
-    if whole.ndim > 1:
-        variable = replace(variable, parts=tuple(f"{variable.name}[{i + 1}]" for i in range(whole.shape[1])))
-    variable = replace(variable, row_by_row=_is_row_by_row(variable, sample, whole))
-    if dataset.streamed and (any(expression.state.values()) or not variable.row_by_row):
-        raise InputError(
-            f"{quoted(code.text)} needs all rows at once, and this table is read in parts. "
-            "Write it with plain numbers, as in I(x - 10) or I(x**2)."
-        )
-    return variable
+def varies(part: Any) -> bool:
+    """Whether a compiled part depends on the row. If not, it is its own value."""
+    return isinstance(part, Input | Call)
 
 
-def _as_factor(variable: Variable, expression: Expression, result: Any, dataset: Dataset) -> Variable:
-    code = expression.code
-    marked = result if isinstance(result, Marked) else Marked(result, None, None)
-    found: set[Any] = set()
-    for levels in dataset.map(partial(_levels_in, expression, dataset.columns)):
-        found.update(levels)
-        if len(found) > limits.FACTOR_LEVELS:
-            raise InputError(
-                f"{quoted(code.text)} has more than {limits.FACTOR_LEVELS:,} levels, the limit for a factor. "
-                "Group its values, or use it as a number."
-            )
-    order = marked.levels
-    if order is None:
-        is_categorical = isinstance(getattr(marked.values, "dtype", None), pd.CategoricalDtype)
-        order = marked.values.dtype.categories if is_categorical else sorted(found)
-    names = tuple(map(level_name, order))
-    name = code.inputs[0] if re.match(r"(C|factor)\(_0[,)]", code.python) else variable.name
-    variable = replace(variable, name=name, read=replace(expression, levels=names), levels=names)
-    return variable if marked.reference is None else variable.compared_with(marked.reference)
-
-
-def _is_row_by_row(variable: Variable, sample: Mapping[str, np.ndarray], whole: np.ndarray) -> bool:
-    """Whether single rows get the values that they got among the others."""
+@contextmanager
+def working_out(text: str) -> Iterator[None]:
+    """Refuse, by name, an expression that gives a function what it cannot take."""
     try:
-        rows = sorted({0, len(whole) // 2, len(whole) - 1})
-        alone = [variable.read({name: values[[row]] for name, values in sample.items()}) for row in rows]
-    except InputError:
-        return False
-    return np.allclose(np.concatenate(alone), whole[rows], rtol=1e-9, atol=1e-12, equal_nan=True)
+        with np.errstate(all="ignore"):
+            yield
+    except InputError as error:
+        raise InputError(f"In {quoted(text)}: {error}") from None
+    except (ValueError, TypeError, ArithmeticError, IndexError, RecursionError) as error:
+        reason = " ".join(str(error).split()).rstrip(".")
+        raise InputError(f"{quoted(text)} cannot be worked out: {reason}.") from error
 
 
-def _complete_rows(inputs: tuple[str, ...], columns: Mapping[str, Column], chunk: Chunk) -> dict[str, Any]:
-    missing = gaps(chunk, {name: columns[name].kind == "factor" for name in inputs})
-    keep = ~np.any(list(missing.values()), axis=0) if missing else slice(None)
-    return {name: chunk.values[name][keep] for name in inputs}
+class Compiler:
+    """Compiles the parts of one expression. What depends on other rows is worked out now, on all of them.
+
+    Attributes:
+        dataset: The data set, which gains a column for each lag or difference.
+        unordered: Why the rows have no order that a lag could follow, if they have none.
+    """
+
+    def __init__(self, code: Code, dataset: Dataset, unordered: str = "") -> None:
+        self.code, self.dataset, self.unordered = code, dataset, unordered
+
+    def compile(self, node: ast.expr) -> Any:
+        """An `Input`, a `Call`, or a constant."""
+        if (column := self.code.column(node)) is not None:
+            return self._input(column)
+        match node:
+            case ast.Constant(value=int() | float() | str() | None as value):
+                return value
+            case ast.Name() | ast.Attribute() if (name := ast.unparse(node)) in {*CONSTANTS} - {*CONTRASTS}:
+                return CONSTANTS[name]
+            case ast.List(items) | ast.Tuple(items) | ast.Call(ast.Name("c"), items, []):
+                if not any(map(varies, listed := [self.compile(item) for item in items])):
+                    return listed
+            case ast.UnaryOp(op, operand) if type(op) in OPERATORS:
+                return _operation(op, self.compile(operand))
+            case ast.BinOp(left, op, right) if type(op) in OPERATORS:
+                return _operation(op, self.compile(left), self.compile(right))
+            case ast.BoolOp(op, parts):
+                return reduce(partial(_operation, op), map(self.compile, parts))
+            case ast.Compare(first, ops, rest) if all(type(op) in OPERATORS for op in ops):
+                pairs = zip(ops, pairwise(map(self.compile, [first, *rest])), strict=True)
+                return reduce(partial(_operation, ast.And()), (_operation(op, *pair) for op, pair in pairs))
+            case ast.IfExp(test, yes, no):
+                return self._call(node, "where", [test, yes, no], [])
+            case ast.Call(ast.Name(name), arguments, keywords):
+                return self._call(node, name, arguments, keywords)
+            case ast.Call(ast.Attribute(ast.Name("np" | "numpy"), name), arguments, keywords):
+                return self._call(
+                    node, f"np.{name}" if f"np.{name}" in FUNCTIONS else name, arguments, keywords
+                )
+            case ast.Call(ast.Attribute(owner, name), arguments, keywords):
+                return self._call(node, name, [owner, *arguments], keywords)
+        raise InputError(
+            f"{quoted(self.code.spelled(node))} is not allowed. An expression holds only columns, numbers, "
+            "strings, operators and the listed functions."
+        )
+
+    def _input(self, key: str) -> Input:
+        column = self.dataset.columns[key]
+        return Input(key, pd.Index(column.levels, dtype=object) if column.kind == "factor" else None)
+
+    def _call(self, node: ast.expr, name: str, arguments: list[ast.expr], keywords: list[ast.keyword]) -> Any:
+        if name in ("C", "factor", "offset"):
+            raise InputError(f"{name}(…) must stand by itself among the terms.")
+        function = FUNCTIONS[one_of("function", name, FUNCTIONS)]
+        given = tuple(map(self.compile, arguments))
+        named = {str(keyword.arg): self.compile(keyword.value) for keyword in keywords}
+        _check_arguments(name, len(given) + (name not in ROW_BY_ROW | SUMMARIES), named)
+        if name in ROW_BY_ROW:
+            return _folded(Call(name, function, given, named))
+        if not (given and varies(given[0])) or any(map(varies, [*given[1:], *named.values()])):
+            raise ValueError(f"{name} takes a column, and then only constants")
+        values = {key: gathered(self.dataset, itemgetter(key)) for key in given[0].inputs}
+        if name in SUMMARIES:
+            return Call(name, function, given, named)(values)
+        if name in LEARNING:
+            learnt = Call(name, partial(function, {}), given, named)
+            learnt(values)
+            return learnt
+        result = Call(name, partial(function, self._steps(values)), given, named)(values)
+        return self._derived(self.code.spelled(node), result, origins(self.dataset, values))
+
+    def _steps(self, values: Values) -> np.ndarray:
+        if self.unordered:
+            raise InputError(self.unordered)
+        if not self.dataset.streamed and next(self.dataset.map(lambda chunk: STEP in chunk.values)):
+            return gathered(self.dataset, itemgetter(STEP))
+        return np.arange(len(next(iter(values.values()))), dtype=float)
+
+    def _derived(self, key: str, result: Any, names: tuple[str, ...]) -> Input:
+        while key in self.dataset.columns and not isinstance(self.dataset.columns[key], Derived):
+            key = f"({key})"
+        column = Derived("number", origins=names)
+        if isinstance(result, pd.Categorical):
+            column, result = Derived("factor", tuple(result.categories), origins=names), result.codes
+        self.dataset = Extended(self.dataset, {key: column}, {key: result})
+        return self._input(key)
 
 
-def _levels_in(expression: Expression, columns: Mapping[str, Column], chunk: Chunk) -> list[Any]:
-    rows = _complete_rows(expression.code.inputs, columns, chunk)
-    return list(_categories(expression.evaluate(rows)).categories[: limits.FACTOR_LEVELS + 1])
+def _operation(op: ast.AST, *arguments: Any) -> Any:
+    return _folded(Call(type(op).__name__, OPERATORS[type(op)], arguments))
 
 
-def _categories(result: Any) -> pd.Categorical:
-    values = result.values if isinstance(result, Marked) else result
-    return pd.Categorical(values).remove_unused_categories()
+def _folded(call: Call) -> Any:
+    """The call, or its value if it uses no column."""
+    if any(map(varies, [*call.arguments, *call.keywords.values()])):
+        return call
+    value = call({})
+    return value.item() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def _check_arguments(name: str, count: int, named: Mapping[str, Any]) -> None:
+    try:
+        signature(FUNCTIONS[name]).bind(*range(count), **named)
+    except TypeError as error:
+        raise ValueError(f"{name}: {error}") from None
