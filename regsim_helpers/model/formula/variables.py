@@ -26,7 +26,7 @@ UNDO: dict[str, Callable[..., np.ndarray]] = {
     "log1p": np.expm1,
     "log2": np.exp2,
     "log10": partial(np.power, 10.0),
-    "sqrt": np.square,
+    "sqrt": lambda values: np.maximum(values, 0) ** 2,
     "I": np.asarray,
     "Add": np.subtract,
     "Sub": np.add,

@@ -1,6 +1,7 @@
 """A condition that picks the rows to fit."""
 
 import ast
+from datetime import datetime, timedelta
 from operator import itemgetter
 
 import numpy as np
@@ -41,17 +42,28 @@ def meets(chunk: Chunk) -> np.ndarray:
 
 
 def _columns_of(code: Code, table: Table) -> Dataset:
-    """A column that is compared with text is read as it is written, however many values it has."""
-    labels = {
-        name: labels_key(name)
-        for node in ast.walk(code.tree)
-        if isinstance(node, ast.Compare) and any(map(_holds_text, ast.walk(node)))
-        for name in map(code.column, [node.left, *node.comparators])
-        if name is not None
-    }
-    dataset = table.read([name for name in code.columns if name not in labels], as_labels=list(labels))
-    return Extended(dataset, {name: dataset.columns[key] for name, key in labels.items()}, labels)
+    """A column that is compared with text is read as dates if it holds them, and else as it is written."""
+    keys = {}
+    for comparison in (node for node in ast.walk(code.tree) if isinstance(node, ast.Compare)):
+        texts = [n for n in ast.walk(comparison) if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+        for name in filter(
+            None, map(code.column, [comparison.left, *comparison.comparators] if texts else [])
+        ):
+            is_dates = table.peek([name], np.arange(1))[name].dtype.kind == "M"
+            keys[name] = times_key(name) if is_dates else labels_key(name)
+            for text in texts if is_dates else []:
+                text.value = _days(text.value)
+    dataset = table.read(
+        [name for name in code.columns if name not in keys],
+        as_labels=[name for name, key in keys.items() if key == labels_key(name)],
+        as_times=[name for name, key in keys.items() if key == times_key(name)],
+    )
+    return Extended(dataset, {name: dataset.columns[key] for name, key in keys.items()}, keys)
 
 
-def _holds_text(node: ast.AST) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+def _days(text: object) -> float:
+    """A date on the scale of a column of dates."""
+    try:
+        return (datetime.fromisoformat(str(text)) - datetime(1970, 1, 1)) / timedelta(days=1)
+    except (ValueError, TypeError):
+        raise InputError(f"Write the date {quoted(text)} as year-month-day, as in 2024-03-31.") from None
