@@ -1,7 +1,7 @@
 """From terms to the columns of the model matrix, with factors coded as R codes them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -40,7 +40,7 @@ class Coding:
         self.references = {name: _reference(specification.variables[name], present[name]) for name in present}
         self.names: list[str] = []
         self.terms: list[Term] = []
-        self._recipes: list[list[tuple[str, list[int] | None]]] = []
+        self._recipes: list[list[tuple[str, list[int] | None, int]]] = []
         covered = {frozenset(term) for term in specification.terms}
         if specification.intercept:
             covered.add(frozenset())
@@ -57,7 +57,7 @@ class Coding:
                     labels.append(tuple(f"{name}[{variable.levels[k]}]" for k in levels))
                     if not rest:
                         covered.add(rest)
-                recipe.append((name, levels))
+                recipe.append((name, levels, len(labels[-1])))
             start, width = len(self.names), prod(map(len, labels))
             if start + width > limits.MODEL_COLUMNS:
                 raise InputError(
@@ -77,21 +77,26 @@ class Coding:
     def matrix(self, values: Mapping[str, np.ndarray], rows: slice) -> np.ndarray:
         """The model's columns for these rows, and an unfilled last column for the response."""
         columns = np.empty((len(self.names) + 1, rows.stop - rows.start))
-        for term, recipe in zip(self.terms, self._recipes, strict=True):
-            if not term.columns:
-                continue
-            block = None
-            for name, levels in recipe:
-                part = values[name][rows].T
-                if levels is not None:
-                    part = np.equal.outer(levels, part)
-                block = (
-                    part
-                    if block is None
-                    else (np.atleast_2d(part)[:, None] * block).reshape(-1, part.shape[-1])
-                )
-            columns[term.columns[0] : term.columns[-1] + 1] = block
+        for position, term in enumerate(self.terms):
+            if term.columns:
+                columns[term.columns[0] : term.columns[-1] + 1] = self.block(position, values, rows)
         return columns.T
+
+    def block(
+        self, term: int, values: Mapping[str, np.ndarray], rows: slice, ones: Collection[str] = ()
+    ) -> np.ndarray:
+        """One term's `(columns, rows)`: the products of its variables' columns, with 1 for the `ones`."""
+        block = None
+        for name, levels, width in self._recipes[term]:
+            if name in ones:
+                part = np.ones((width, rows.stop - rows.start))
+            elif levels is None:
+                part = values[name][rows].T.reshape(width, -1)
+            else:
+                part = np.equal.outer(levels, values[name][rows])
+            block = part if block is None else (part[:, None] * block).reshape(-1, part.shape[-1])
+        assert block is not None
+        return block
 
 
 def _reference(variable: Variable, present: list[int]) -> int | None:

@@ -15,6 +15,7 @@ from ...model.fit import Fit, FittedRows
 from ...model.usable_rows import usable_rows
 from ...reading import Chunk, Dataset, ReadOptions, labels_key, open_table
 from ...text import counted, quoted
+from .smearing import Smearing
 
 VALUES = ["fit", "conf_low", "conf_high", "pred_low", "pred_high"]
 FLAGS = ["extrapolated", "hidden"]
@@ -39,8 +40,8 @@ def reach(fit: Fit) -> Reach:
     return Reach(max(leverage), np.min(low, axis=0), np.max(high, axis=0))
 
 
-def predict(fit: Fit, seen: Reach, new: Any, options: ReadOptions) -> pd.DataFrame:
-    specification = fit.specification
+def predict(fit: Fit, seen: Reach, new: Any, options: ReadOptions, own_units: bool = False) -> pd.DataFrame:
+    specification, smearing = fit.specification, Smearing.of(fit) if own_units else None
     for variable in specification.given:
         if not variable.row_by_row:
             raise InputError(
@@ -58,13 +59,20 @@ def predict(fit: Fit, seen: Reach, new: Any, options: ReadOptions) -> pd.DataFra
     effects = _effects(fit, dataset, absorbed)
 
     def of_chunk(chunk: Chunk) -> pd.DataFrame:
-        found = _predict(fit, seen, Chunk(chunk.labels, {ours[name]: chunk.values[name] for name in ours}))
+        rows = Chunk(chunk.labels, {ours[name]: chunk.values[name] for name in ours})
+        found = _predict(fit, seen, rows, smearing.variance if smearing else 0)
         if effects:
             found["fit"] += sum(values[chunk.values[key]] for key, values in effects.items())
             found[VALUES[1:]], found[FLAGS] = np.nan, False
         return found
 
     result = pd.concat(dataset.map(of_chunk))
+    if smearing:
+        # The ends of a new row's interval are quantiles, which need no correction.
+        values = result[VALUES].to_numpy()
+        with np.errstate(over="ignore"):
+            near, far = smearing.mean(values[:, :3]), smearing.inverse(values[:, 3:])
+        result[VALUES] = np.column_stack([near[:, 0], np.sort(near[:, 1:]), np.sort(far)])
     notes = list(dataset.notes)
     if lacking := int(result["fit"].isna().sum()):
         why = "with a value missing, or outside the range of a transform"
@@ -114,7 +122,7 @@ def _as_table(new: Any) -> Any:
     return new
 
 
-def _predict(fit: Fit, seen: Reach, chunk: Chunk) -> pd.DataFrame:
+def _predict(fit: Fit, seen: Reach, chunk: Chunk, added_variance: float) -> pd.DataFrame:
     specification, n = fit.specification, len(chunk.labels)
     usable = usable_rows(specification, chunk, specification.given)
     _refuse_unseen_levels(fit, usable.values)
@@ -134,7 +142,7 @@ def _predict(fit: Fit, seen: Reach, chunk: Chunk) -> pd.DataFrame:
             mean += usable.values[specification.offset.name][start : start + len(at)]
         distinct, which = np.unique(df, return_inverse=True)
         critical = critical_t(distinct, fit.level)[which]
-        near, far = critical * np.sqrt(variance), critical * np.sqrt(variance + noise[at])
+        near, far = critical * np.sqrt(variance + added_variance), critical * np.sqrt(variance + noise[at])
         values[:, at] = mean, mean - near, mean + near, mean - far, mean + far
         slack = 1e-9 * (seen.high - seen.low)
         beyond = ((matrix[:, :-1] < seen.low - slack) | (matrix[:, :-1] > seen.high + slack)).any(axis=1)

@@ -1,0 +1,1 @@
+"""How fragile one coefficient is."""
