@@ -1,0 +1,276 @@
+"""One completed table: each column's gaps are drawn in turn, given all the rest, for some rounds.
+
+Every regression of a chain weights the rows by one draw of the Bayesian bootstrap. Its parameters thereby
+vary between chains as they would between samples, whatever the rows' scatter, and by cluster if need be.
+
+A column that enters the model alone and in a straight line is regressed on the others and the response. That
+would flatten a square or an interaction, so such a column is predicted without the response, and each
+candidate is then weighed by the model's own likelihood (the idea of Bartlett and others' SMC-FCS).
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..moments import Array
+from .context import Neighbours
+from .regressions import log_odds, lower_root, products, solve
+
+# Estimates on real tables stop moving by about half of these. Weighed candidates settle more slowly.
+ROUNDS, WEIGHED_ROUNDS = 10, 16
+CANDIDATES = 16
+# A candidate borrows the residual of a row whose prediction ranks within this share of the rows of its own.
+NEARBY = 0.1
+# Rows that predict each other must not be drawn at once, so they take turns.
+TURNS = 4
+# The candidates' rows of the model matrix are built this many numbers at a time.
+CODED_NUMBERS = 2**21
+
+
+@dataclass(frozen=True, eq=False)
+class Incomplete:
+    """A column of the table that has gaps.
+
+    Attributes:
+        rows: Where they are.
+        columns: The positions of the model columns that depend on it.
+        support: Its distinct observed values, in order.
+        method: "normal" draws its one model column, and `inverse` takes that to a value. "level" chooses
+            among the support by a logit, and "donor" the nearest of it to a prediction plus a residual.
+        weighed: Whether candidates are weighed by the model's likelihood.
+        leaders: If it is constant within groups, the position in `rows` whose value each row shares.
+    """
+
+    name: str
+    rows: np.ndarray
+    columns: np.ndarray
+    support: np.ndarray
+    method: Literal["normal", "level", "donor"]
+    weighed: bool
+    inverse: Callable[[Array], Array] | None = None
+    leaders: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Rows with gaps, each of which holds some observed value for a start.
+
+    Attributes:
+        values: The table's columns.
+        matrix: The model's columns, then the response.
+        coded: From some rows of `values` to the model columns that depend on one incomplete column.
+        extra: More columns that help to predict, such as the dummies of a few groups.
+        group_level: The same for a column that is constant within groups.
+        weights: The user's, with a mean of 1. If they are `precise`, they scale the response's noise.
+        lots: Each row's own number below `lot_count`, by which it keeps its luck when others are left out.
+        units: The same for what the bootstrap draws: the row, or its cluster.
+    """
+
+    values: Mapping[str, np.ndarray]
+    matrix: Array
+    incomplete: list[Incomplete]
+    coded: Callable[[Incomplete, Mapping[str, np.ndarray]], Array]
+    neighbours: list[Neighbours]
+    extra: Array
+    group_level: Array
+    weights: Array
+    precise: bool
+    lots: np.ndarray
+    units: np.ndarray
+    lot_count: int
+
+    @cached_property
+    def scales(self) -> tuple[Array, Array]:
+        return _scales(self.matrix)
+
+    @cached_property
+    def features(self) -> Array:
+        """A constant, `matrix`, its neighbours' means, `extra` and `group_level`."""
+        own = (self.matrix - self.scales[0]) / self.scales[1]
+        others = np.hstack([self.extra, self.group_level])
+        centre, spread = _scales(others)
+        context = [neighbours.means(own) for neighbours in self.neighbours]
+        return np.hstack([np.ones((len(own), 1)), own, *context, (others - centre) / spread])
+
+    @property
+    def response(self) -> int:
+        """Its position among the features."""
+        return self.matrix.shape[1]
+
+    def context(self, columns: np.ndarray) -> np.ndarray:
+        """`(neighbours, columns)`: where the features hold the neighbours' means of these model columns."""
+        return 1 + columns + self.response * np.arange(1, len(self.neighbours) + 1)[:, None]
+
+    def predictors(self, column: Incomplete, first: bool) -> np.ndarray:
+        """The features that predict a column. The first round uses none that still holds its start."""
+        used = np.ones(self.features.shape[1], dtype=bool)
+        grouped = len(used) - self.group_level.shape[1]
+        used[1 + column.columns] = False
+        used[self.response] = first or not column.weighed
+        if column.leaders is None:
+            used[grouped:] = False
+        else:
+            used[grouped - self.extra.shape[1] : grouped] = used[self.context(column.columns)] = False
+        for later in self.incomplete[self.incomplete.index(column) :] if first else ():
+            used[1 + later.columns] = used[self.context(later.columns)] = False
+        return np.flatnonzero(used)
+
+
+class Chain:
+    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
+        self.problem, self.rng = problem, rng
+        self.values = {name: column.copy() for name, column in problem.values.items()}
+        self.features = problem.features.copy()
+        self.weights = problem.weights * rng.exponential(size=problem.lot_count)[problem.units]
+        self.weights /= self.weights.mean()
+        self.gram = products(self.features, self.weights)
+        self._spent: dict[tuple[int, bytes], float] = {}
+        self._log_odds: dict[str, Array] = {}
+
+    def run(self) -> dict[str, np.ndarray]:
+        """The values drawn for each column's gaps."""
+        problem, columns = self.problem, self.problem.incomplete
+        rounds = ROUNDS if len(columns) > 1 or problem.neighbours else 1
+        for round_ in range(WEIGHED_ROUNDS if any(column.weighed for column in columns) else rounds):
+            for column in columns:
+                self._redraw(column, first=round_ == 0)
+        return {column.name: self.values[column.name][column.rows] for column in columns}
+
+    def _redraw(self, column: Incomplete, first: bool) -> None:
+        problem, weights = self.problem, self.weights[column.rows]
+        observed = self.gram - products(self.features[column.rows], weights)
+        used, weighed = problem.predictors(column, first), column.weighed and not first
+        # Who answered may depend on the response, so a regression without it needs the imputed rows too.
+        gram, skipped = (self.gram, column.rows[:0]) if weighed else (observed, column.rows)
+        if column.method == "normal":
+            draw = self._normal(column, gram, used)
+        else:
+            offer = self._levels if column.method == "level" else self._donors
+            draw = self._chosen(column, offer(column, gram, used, skipped), weighed)
+        for turn in self._turns(column):
+            self._store(column, column.rows[turn], *draw(column.rows[turn]))
+        if column.leaders is not None:
+            sources = column.rows[column.leaders]
+            shared = self.values[column.name][sources]
+            self._store(column, column.rows, shared, self._code(column, column.rows, shared[:, None])[:, 0])
+        if problem.neighbours:
+            self.gram = products(self.features, self.weights)
+        else:
+            self.gram = observed + products(self.features[column.rows], weights)
+
+    def _turns(self, column: Incomplete) -> list[slice]:
+        count = TURNS if self.problem.neighbours else 1
+        if column.method != "normal":
+            offered = len(column.support) if column.method == "level" else CANDIDATES
+            count = max(count, len(column.rows) * offered * self.problem.response // CODED_NUMBERS)
+        return [slice(start, None, count) for start in range(min(count, len(column.rows)))]
+
+    def _store(self, column: Incomplete, rows: np.ndarray, values: np.ndarray, coded: Array) -> None:
+        own = 1 + column.columns
+        self.values[column.name][rows] = values
+        self.features[rows[:, None], own] = coded
+        if self.problem.neighbours:
+            for neighbours, at in zip(self.problem.neighbours, self.problem.context(column.columns)):
+                self.features[:, at] = neighbours.means(self.features[:, own])
+
+    def _code(self, column: Incomplete, rows: np.ndarray, candidates: np.ndarray) -> Array:
+        """`(rows, candidates, column.columns)`, standardised; not finite where an expression is undefined."""
+        values = {name: own[rows].repeat(candidates.shape[1]) for name, own in self.values.items()}
+        coded = self.problem.coded(column, values | {column.name: candidates.ravel()})
+        centre, spread = (scale[column.columns] for scale in self.problem.scales)
+        return ((coded - centre) / spread).reshape(*candidates.shape, -1)
+
+    def _linear(self, gram: Array, used: np.ndarray, target: int, skipped: np.ndarray) -> tuple[Array, float]:
+        """A slope for every feature, and the residual SD. `gram` holds the rows that are not `skipped`."""
+        root, slopes = lower_root(gram[used][:, used]), np.zeros(len(gram))
+        slopes[used] = solve(root, gram[used, target])
+        if (key := (target, used.tobytes())) not in self._spent:
+            # The weight that the fit uses up: the degrees of freedom, if the weights were equal.
+            squares = self.weights**2
+            squares[skipped] = 0
+            self._spent[key] = np.trace(solve(root, products(self.features, squares)[used][:, used]))
+        left = max(gram[0, 0] - self._spent[key], gram[0, 0] / len(self.weights))
+        return slopes, np.sqrt(max(gram[target, target] - slopes @ gram[target], 0) / left)
+
+    def _normal(self, column: Incomplete, gram: Array, used: np.ndarray) -> "Draw":
+        (at,), problem = column.columns, self.problem
+        slopes, sigma = self._linear(gram, used, 1 + at, column.rows)
+        noise = self.rng.standard_normal(problem.lot_count)
+
+        def draw(rows: np.ndarray) -> tuple[np.ndarray, Array]:
+            drawn = self.features[rows] @ slopes + sigma * noise[problem.lots[rows]]
+            value = problem.scales[0][at] + problem.scales[1][at] * drawn
+            return value if column.inverse is None else column.inverse(value), drawn[:, None]
+
+        return draw
+
+    def _levels(self, column: Incomplete, gram: Array, used: np.ndarray, skipped: np.ndarray) -> "Offer":
+        known, support = np.delete(np.arange(len(self.weights)), skipped), column.support
+        slopes = self._log_odds.setdefault(column.name, np.zeros((len(gram), len(support))))
+        levels, root = np.searchsorted(support, self.values[column.name][known]), lower_root(gram[used][:, used])
+        found = log_odds(self.features[known][:, used], levels, self.weights[known], root, slopes[used])
+        slopes[:] = 0
+        slopes[used] = found
+        return lambda rows: (np.tile(support, (len(rows), 1)), self.features[rows] @ slopes)
+
+    def _donors(self, column: Incomplete, gram: Array, used: np.ndarray, skipped: np.ndarray) -> "Offer":
+        weights, values, support = self.weights.copy(), self.values[column.name], column.support
+        weights[skipped] = 0
+        slopes = np.zeros(len(gram))
+        slopes[used] = solve(lower_root(gram[used][:, used]), ((weights * values) @ self.features)[used])
+        predicted = self.features @ slopes
+        order = np.argsort(predicted, kind="stable")
+        ranked, residuals = predicted[order], (values - predicted)[order]
+        below = np.cumsum(weights[order]) / weights.sum()
+        shifts = self.rng.uniform(-NEARBY, NEARBY, (self.problem.lot_count, CANDIDATES))
+        midpoints = support[:-1] + np.diff(support) / 2
+
+        def offer(rows: np.ndarray) -> tuple[np.ndarray, Array]:
+            own = self.features[rows] @ slopes
+            places = np.interp(own, ranked, below)[:, None] + shifts[self.problem.lots[rows]]
+            donors = np.searchsorted(below, 1 - np.abs(1 - np.abs(places))).clip(max=len(order) - 1)
+            candidates = support[np.searchsorted(midpoints, own[:, None] + residuals[donors])]
+            if not len(skipped):
+                # With the present value among them, a choice among few candidates has the right law.
+                candidates[:, 0] = values[rows]
+            return candidates, np.zeros(candidates.shape)
+
+        return offer
+
+    def _chosen(self, column: Incomplete, offer: "Offer", weighed: bool) -> "Draw":
+        problem, own = self.problem, 1 + column.columns
+        luck = self.rng.random(problem.lot_count)
+        if weighed:
+            used = np.delete(np.arange(len(self.gram) - problem.group_level.shape[1]), problem.response)
+            slopes, sigma = self._linear(self.gram, used, problem.response, column.rows[:0])
+
+        def draw(rows: np.ndarray) -> tuple[np.ndarray, Array]:
+            candidates, scores = offer(rows)
+            coded = self._code(column, rows, candidates)
+            defined = np.isfinite(coded).all(axis=2)
+            coded[~defined] = 0
+            if weighed:
+                present = self.features[rows]
+                rest = present[:, problem.response] - present @ slopes + present[:, own] @ slopes[own]
+                precision = problem.weights[rows, None] if problem.precise else 1
+                scores = scores - precision * ((rest[:, None] - coded @ slopes[own]) / sigma) ** 2 / 2
+            scores = np.where(defined, scores, -np.finfo(float).max)
+            below = np.exp(scores - scores.max(axis=1, keepdims=True)).cumsum(axis=1)
+            chosen = np.arange(len(rows)), (below <= luck[problem.lots[rows], None] * below[:, -1:]).sum(axis=1)
+            return candidates[chosen], coded[chosen]
+
+        return draw
+
+
+# From rows to their new values and their standardised model columns.
+Draw = Callable[[np.ndarray], tuple[np.ndarray, Array]]
+# From rows to their candidates, and the log of each one's chance.
+Offer = Draw
+
+
+def _scales(columns: Array) -> tuple[Array, Array]:
+    spread = columns.std(axis=0)
+    return columns.mean(axis=0), np.where(spread > 0, spread, 1)
