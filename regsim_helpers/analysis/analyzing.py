@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import InputError, fraction, warn
+from .. import limits
+from ..errors import InputError, find, fraction, warn, whole_number
 from ..model.design import Design
 from ..model.fit import Fit
+from ..model.gaps import IMPUTATIONS, pool
 from ..model.opening import Names, design_of, read_options, specify
 from ..model.statsmodels_input import from_result, is_result
+from .imputed import analysis_of
 from .result import Analysis
 
 
@@ -23,6 +26,9 @@ def analyze(
     time: str | None = None,
     lags: int | None = None,
     errors: str | None = None,
+    gaps: str = "drop",
+    imputations: int = IMPUTATIONS,
+    seed: int = 1,
     level: float = 0.95,
     reference: Mapping[str, Any] | None = None,
     **reading: Any,
@@ -43,6 +49,10 @@ def analyze(
         errors: `"classical"`, `"hc0"` to `"hc3"`, `"cr1"`, `"cr3"`, `"hac"`, or `"auto"` for what the data
             call for. By default `"cr3"` with clusters, `"hac"` with a time, `"hc3"` with survey weights, and
             otherwise `"classical"`.
+        gaps: `"drop"` leaves out a row that lacks a value. `"impute"` keeps it if it has a response: the
+            predictors' gaps are filled several times, and the fits are pooled by Rubin's rules.
+        imputations: How many times.
+        seed: One seed gives one set of imputations.
         level: The confidence level of intervals.
         reference: The reference level of some factors, such as `{"sex": "Male"}`.
         **reading: For a table that is ambiguous: `sheet`, `decimal`, `recode` and the other fields of
@@ -52,17 +62,24 @@ def analyze(
         InputError: If the table or the model cannot be used. The message names the cause.
     """
     level = fraction("level", level)
+    impute = find("way to treat gaps called", gaps, ["drop", "impute"]) == "impute"
+    imputations, seed = whole_number("imputations", imputations, 2), whole_number("seed", seed, 0)
+    if imputations > limits.IMPUTATIONS:
+        raise InputError(f"imputations may be at most {limits.IMPUTATIONS:,}, not {imputations:,}.")
     design = design_of(weights, survey_weights, cluster, absorb, time, lags)
     if not isinstance(reference, Mapping | None):
         raise InputError('reference must name the factor too, as in {"sex": "Male"}.')
     if not is_result(data):
         specification = specify(data, response, predictors, design, read_options(reading))
-    elif response is None and predictors is None and design == Design() and not reading:
+    elif response is None and predictors is None and design == Design() and not (reading or impute):
         specification, errors = from_result(data, errors)
     else:
-        raise InputError("A statsmodels result brings its own response, predictors, weights and design.")
+        raise InputError(
+            "A statsmodels result brings its own rows, response, predictors, weights and design."
+        )
     if reference:
         specification = specification.with_references(reference)
-    analysis = Analysis(Fit(specification, errors or None, level))
+    asked = specification, errors or None, level
+    analysis = analysis_of(pool(*asked, imputations, seed) if impute else Fit(*asked))
     warn(analysis.notes)
     return analysis

@@ -52,8 +52,8 @@ class Pooled(Covariance):
 
     def missing_information(self, directions: Array) -> Array:
         """The share of the information along each direction that the gaps took."""
-        _, missing, _ = self._divided(directions)
-        return missing + (1 - missing) * 2 / (3 + ratio(len(self.parts) - 1, missing**2 + 1e-300))
+        _, missing, complete_df = self._divided(directions)
+        return missing + (1 - missing) * 2 / (3 + barnard_rubin(missing, len(self.parts), complete_df))
 
     def test(self, directions: Array, along: Array) -> tuple[float, float]:
         """Li, Raghunathan and Rubin's D1, whose degrees of freedom are bounded by a completed table's."""
@@ -73,7 +73,9 @@ class Pooled(Covariance):
 
     def _divided(self, directions: Array) -> tuple[Array, Array, Array]:
         """The total variance, the share of it that the gaps add, and a completed table's df."""
-        spreads = (part.spread(directions @ basis) for part, basis in zip(self.parts, self.bases, strict=True))
+        spreads = (
+            part.spread(directions @ basis) for part, basis in zip(self.parts, self.bases, strict=True)
+        )
         within, df = sum(map(np.array, spreads), np.zeros((2, 1))) / len(self.parts)
         added = np.sum((self.deviations @ directions.T) ** 2, axis=0)
         return within + added, ratio(added, within + added), df

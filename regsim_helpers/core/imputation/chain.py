@@ -210,7 +210,10 @@ class Chain:
     def _levels(self, column: Incomplete, gram: Array, used: np.ndarray, skipped: np.ndarray) -> "Offer":
         known, support = np.delete(np.arange(len(self.weights)), skipped), column.support
         slopes = self._log_odds.setdefault(column.name, np.zeros((len(gram), len(support))))
-        levels, root = np.searchsorted(support, self.values[column.name][known]), lower_root(gram[used][:, used])
+        levels, root = (
+            np.searchsorted(support, self.values[column.name][known]),
+            lower_root(gram[used][:, used]),
+        )
         found = log_odds(self.features[known][:, used], levels, self.weights[known], root, slopes[used])
         slopes[:] = 0
         slopes[used] = found
@@ -259,7 +262,10 @@ class Chain:
                 scores = scores - precision * ((rest[:, None] - coded @ slopes[own]) / sigma) ** 2 / 2
             scores = np.where(defined, scores, -np.finfo(float).max)
             below = np.exp(scores - scores.max(axis=1, keepdims=True)).cumsum(axis=1)
-            chosen = np.arange(len(rows)), (below <= luck[problem.lots[rows], None] * below[:, -1:]).sum(axis=1)
+            chosen = (
+                np.arange(len(rows)),
+                (below <= luck[problem.lots[rows], None] * below[:, -1:]).sum(axis=1),
+            )
             return candidates[chosen], coded[chosen]
 
         return draw

@@ -1,5 +1,6 @@
 """Gaps in the predictors, imputed several times."""
 
-from .pooled_fit import IMPUTATIONS, PooledFit, costly, imputed
+from .gappy import IMPUTATIONS
+from .pooled_fit import PooledFit, costly, imputed, pool
 
-__all__ = ["IMPUTATIONS", "PooledFit", "costly", "imputed"]
+__all__ = ["IMPUTATIONS", "PooledFit", "costly", "imputed", "pool"]

@@ -42,7 +42,9 @@ def _problem(gappy: Gappy, values: dict[str, np.ndarray], order: np.ndarray) -> 
     specification, design, n = gappy.specification, gappy.specification.design, len(order)
     named = [key for key in map(labels_key, [*design.cluster, *design.absorb]) if key in design.required]
     groupings = {key: compact(values[key]) for key in named}
-    incomplete = [_incomplete(gappy, key, values, lack[order], groupings) for key, lack in gappy.missing.items()]
+    incomplete = [
+        _incomplete(gappy, key, values, lack[order], groupings) for key, lack in gappy.missing.items()
+    ]
     incomplete = sorted((column for column in incomplete if len(column.rows)), key=lambda c: len(c.rows))
     matrix = _coded(gappy, values, list(specification.variables))
     matrix[:, -1] = usable_rows(specification, gappy.held.chunk, [specification.response]).values[
@@ -52,7 +54,9 @@ def _problem(gappy: Gappy, values: dict[str, np.ndarray], order: np.ndarray) -> 
         matrix[column.rows[:, None], column.columns] = np.nan
     check_relations(gappy, matrix)
     start = _coded(gappy, values, list(specification.variables))
-    matrix = np.where(np.isnan(matrix), np.where(np.isfinite(start), start, np.nanmean(matrix, axis=0)), matrix)
+    matrix = np.where(
+        np.isnan(matrix), np.where(np.isfinite(start), start, np.nanmean(matrix, axis=0)), matrix
+    )
 
     weights = np.ones(n) if design.weights is None else values[design.weights] / values[design.weights].mean()
     extra, neighbours = _context(groupings, values.get(STEP), matrix.shape[1], n - _most_gaps(incomplete))
@@ -103,7 +107,11 @@ def _context(
 
 
 def _incomplete(
-    gappy: Gappy, key: str, values: dict[str, np.ndarray], lacking: np.ndarray, groups: Mapping[str, np.ndarray]
+    gappy: Gappy,
+    key: str,
+    values: dict[str, np.ndarray],
+    lacking: np.ndarray,
+    groups: Mapping[str, np.ndarray],
 ) -> Incomplete:
     """Also gives each gap in `values` a start, or the value of its group if the column has one for each."""
     column, users, columns = values[key], gappy.users(key), gappy.columns(key)
@@ -136,7 +144,9 @@ def _coded(gappy: Gappy, values: Mapping[str, np.ndarray], names: list[str]) -> 
     """The model matrix. Only the columns that are made of the variables `names` mean anything."""
     variables, n = gappy.specification.variables, len(next(iter(values.values())))
     read = {
-        name: variable.read(values) if name in names else np.zeros((n, len(variable.parts)) if variable.parts else n)
+        name: variable.read(values)
+        if name in names
+        else np.zeros((n, len(variable.parts)) if variable.parts else n)
         for name, variable in variables.items()
     }
     with np.errstate(invalid="ignore"):

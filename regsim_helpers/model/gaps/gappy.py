@@ -16,6 +16,9 @@ from ..ordering import PLACE, STEP, Held, in_memory
 from ..specification import Specification, Variable, column_name
 from ..usable_rows import UNDEFINED, Losses, gaps, observe, usable_rows
 
+# With half the information missing, an estimate then varies between seeds by a sixth of its standard error.
+IMPUTATIONS = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Gappy:
@@ -35,8 +38,8 @@ class Gappy:
     lot_count: int
 
     @classmethod
-    def of(cls, specification: Specification) -> "Gappy":
-        held, design = _held(specification), specification.design
+    def of(cls, specification: Specification, count: int) -> "Gappy":
+        held, design = _held(specification, count), specification.design
         chunk, positions = held.chunk, np.arange(len(held.chunk.labels))
         values = {PLACE: chunk.start + positions} | chunk.values
         undefined = {v.name: _undefined(specification, chunk, v) for v in specification.variables.values()}
@@ -71,7 +74,9 @@ class Gappy:
     def columns(self, key: str) -> np.ndarray:
         """The model columns that depend on a column of the table."""
         names = {variable.name for variable in self.users(key)}
-        return np.array([j for term in self.coding.terms if term.variables & names for j in term.columns], int)
+        return np.array(
+            [j for term in self.coding.terms if term.variables & names for j in term.columns], int
+        )
 
     def completed(self, filled: dict[str, np.ndarray]) -> Specification:
         """The specification on these rows, with some columns replaced."""
@@ -83,7 +88,7 @@ def shown(key: str) -> str:
     return quoted(column_name(key))
 
 
-def _held(specification: Specification) -> Held:
+def _held(specification: Specification, count: int) -> Held:
     widths = {name: len(v.parts or v.levels or "1") for name, v in specification.variables.items()}
     width = 1 + sum(int(np.prod([widths[name] for name in term])) for term in specification.terms)
     if width > limits.IMPUTED_COLUMNS:
@@ -91,7 +96,7 @@ def _held(specification: Specification) -> Held:
             f"Gaps are imputed for at most {limits.IMPUTED_COLUMNS:,} model columns, counting every level, and "
             f"this model has {width:,}. Name fewer predictors."
         )
-    most = limits.IMPUTED_CELLS // width
+    most = limits.IMPUTED_CELLS * IMPUTATIONS // (width * max(count, IMPUTATIONS))
     if any(n > most for n in accumulate(specification.dataset.map(lambda chunk: len(chunk.labels)))):
         raise InputError(
             f"Imputing gaps holds each completed table in memory, so this model may have at most {most:,} "

@@ -15,10 +15,7 @@ from ..fit import Fit, FittedRows, Result
 from ..specification import Specification, column_name
 from ..usable_rows import GAPS, MANY, Losses
 from .completing import completions
-from .gappy import Gappy
-
-# With half the information missing, an estimate then varies between seeds by a sixth of its standard error.
-IMPUTATIONS = 20
+from .gappy import IMPUTATIONS, Gappy
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,8 @@ class PooledFit(Fit):
         first, self._fits, self.imputation = fits[0], tuple(fits), imputation
         _check_alike(fits)
         means = {
-            name: _mean([getattr(fit, name) for fit in fits]) for name in ["everything", "candidates", "moments"]
+            name: _mean([getattr(fit, name) for fit in fits])
+            for name in ["everything", "candidates", "moments"]
         }
         reduction = replace(first.reduction, losses=imputation.losses, **means)
         super().__init__(first.specification, first.asked, first.level, reduction)
@@ -62,7 +60,10 @@ class PooledFit(Fit):
         """A model with fewer terms keeps the completed tables. Any other has its gaps imputed afresh."""
         ours, imputation = self.specification, self.imputation
         changed = {name for name, value in vars(specification).items() if value is not getattr(ours, name)}
-        fewer = set(specification.terms) <= set(ours.terms) and specification.variables.items() <= ours.variables.items()
+        fewer = (
+            set(specification.terms) <= set(ours.terms)
+            and specification.variables.items() <= ours.variables.items()
+        )
         if not fewer or changed - {"terms", "variables", "formula"}:
             return pool(specification, self.asked, self.level, imputation.count, imputation.seed)
         tables = (replace(specification, dataset=fit.specification.dataset, filters=()) for fit in self._fits)
@@ -73,7 +74,9 @@ class PooledFit(Fit):
             return self
         first = self._fits[0].with_errors(errors)
         design = first.specification.design
-        others = (Fit(replace(f.specification, design=design), errors, f.level, f.reduction) for f in self._fits[1:])
+        others = (
+            Fit(replace(f.specification, design=design), errors, f.level, f.reduction) for f in self._fits[1:]
+        )
         return PooledFit(self.specification, [first, *others], self.imputation)
 
     @cached_property
@@ -124,7 +127,7 @@ class PooledFit(Fit):
 
 def pool(specification: Specification, errors: str | None, level: float, count: int, seed: int) -> Fit:
     """The fit with its predictors' gaps imputed `count` times; a plain one if they have none."""
-    gappy = Gappy.of(specification)
+    gappy = Gappy.of(specification, count)
     if not gappy.missing:
         return Fit(specification, errors, level)
     with one_thread():
