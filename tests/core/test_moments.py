@@ -51,3 +51,19 @@ def test_batches_subsets_and_the_origin_agree_with_plain_least_squares(seed):
     fit = OLS(moments.subset([3, 0]))
     np.testing.assert_allclose([fit.intercept[1, 2], *fit.slopes[1, 2]], with_ones)
     np.testing.assert_allclose(OLS(moments.through_origin()).slopes[1, 2], np.linalg.lstsq(x, y)[0])
+
+
+@pytest.mark.parametrize("closeness", 10.0 ** -np.arange(0, 7, 0.5))
+@pytest.mark.parametrize("weighted", [False, True])
+def test_summed_products_cost_no_digits_on_either_side_of_the_switch_to_qr(closeness, weighted):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(3000, 1)) + closeness * rng.normal(size=(3000, 3))
+    rows = np.column_stack([x, x.sum(axis=1) + closeness * rng.normal(size=3000)]) + 100
+    weights = rng.uniform(1, 3, 3000) if weighted else None
+    pieces = [slice(start, start + 700) for start in range(0, 3000, 700)]
+    ours = Moments.from_pieces(lambda: ((rows[s].copy(), weights[s] if weighted else None) for s in pieces))
+    ours, by_qr = OLS(ours), OLS(Moments.from_rows(rows, weights))
+    # QR itself is good to the rounding of the data, over the closeness of its columns.
+    tolerance = max(1e-11, 1e-14 / closeness)
+    for name in ["slopes", "se", "rss"]:
+        np.testing.assert_allclose(getattr(ours, name), getattr(by_qr, name), rtol=tolerance)
