@@ -12,6 +12,7 @@ from ..model.fit import Fit
 from ..model.opening import read_options
 from ..model.specification import Specification
 from . import planning, resampling
+from .audit.doors import Interpreting
 from .diagnostics import predictors, residual_tests, rows
 from .diagnostics.doors import Presenting
 from .folds import FOLDS
@@ -22,7 +23,7 @@ from .shrinkage import Shrinkage, lasso_path, shrinkage
 from .trust.doors import Judging
 
 
-class Analysis(Judging, Ranking, Presenting):
+class Analysis(Judging, Interpreting, Ranking, Presenting):
     """A fitted regression. Each table is a plain pandas object.
 
     Attributes:
@@ -134,16 +135,19 @@ class Analysis(Judging, Ranking, Presenting):
     @cached_property
     def durbin_watson(self) -> pd.Series:
         """The statistic beside its bounds dL and dU, and what they conclude."""
-        return residual_tests.durbin_watson_bounds(self.engine, self.tests.statistic["durbin_watson"])
+        return residual_tests.durbin_watson_bounds(self.engine, self.tests.loc["durbin_watson"])
 
-    def predict(self, new: Any, **reading: Any) -> pd.DataFrame:
+    def predict(self, new: Any, *, own_units: bool = False, **reading: Any) -> pd.DataFrame:
         """Predict the response, on the model's scale, for a DataFrame, a dict or a file of new rows.
+
+        With `own_units`, a log or root response comes back in its own units: `fit` and `conf_…` are then for
+        its mean, by Duan's smearing.
 
         Returns:
             `fit`, the interval for the mean (`conf_…`) and for one new row (`pred_…`). `extrapolated` marks
             rows unlike any that were fitted; `hidden` marks those whose values are each in range even so.
         """
-        return prediction.predict(self.engine, self._reach, new, read_options(reading))
+        return prediction.predict(self.engine, self._reach, new, read_options(reading), own_units)
 
     def refit(self, without: Any) -> "Analysis":
         """The same model without some rows: a label, a list of them, or a true/false column of `rows`."""

@@ -111,6 +111,15 @@ def approximate_distribution(whole: Stretch, n: int) -> BetaRatio:
     return BetaRatio(total - steps.trace(), float(squares_left), n - len(steps))
 
 
+def broken_distribution(adjacent: np.ndarray, basis_steps: float, df: int) -> BetaRatio:
+    """Where only some consecutive rows are `adjacent`, and Q's squared steps between those sum to this."""
+    neighbours = np.append(adjacent, 0) + np.append(0, adjacent)
+    total = neighbours.sum() - basis_steps
+    # The columns of Q are taken to remove typical eigenvalues, which bears only on the spread.
+    squares = (neighbours @ (neighbours + 1.0)) * total / neighbours.sum()
+    return BetaRatio(float(total), float(squares), df)
+
+
 def bounds(n: int, parameters: int, alpha: float = 0.05, intercept: bool = True) -> tuple[float, float]:
     """dL and dU: whatever the predictors, the one-sided critical value at `alpha` lies between them."""
 

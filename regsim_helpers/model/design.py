@@ -18,6 +18,7 @@ class Design:
 
     Attributes:
         survey: Whether the weights say how many people a row stands for, and not how precise it is.
+        where: A condition that picks the rows.
         lags: For Newey–West errors.
         correction: For a small sample.
         evidence: What a search of the table showed, in words. If there is any, `cluster` and `time` are what
@@ -29,6 +30,7 @@ class Design:
     cluster: tuple[str, ...] = ()
     absorb: tuple[str, ...] = ()
     time: str | None = None
+    where: str | None = None
     lags: int | None = None
     correction: Correction = "usual"
     evidence: str = ""
@@ -60,6 +62,10 @@ class Design:
             as_times=[self._order] if self._order else [],
             **how,
         )
+        if self.where is not None:
+            from .formula.where import marked
+
+            dataset = marked(dataset, table, self.where, self._order, next(iter(self.cluster), None))
         if self._order:
             return in_time_order(in_memory(dataset, "time"), self._order, *self.cluster[:1])
         return in_memory(dataset, "absorb") if self.absorb else dataset

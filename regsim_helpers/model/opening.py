@@ -13,6 +13,7 @@ from ..reading import ReadOptions, open_table
 from ..text import matching, quoted
 from .design import Design
 from .formula.parsing import from_formula, words
+from .formula.where import meets
 from .specification import Specification, from_columns
 
 Names = str | Iterable[str] | None
@@ -28,11 +29,14 @@ def design_of(
     absorb: Names = None,
     time: Any = None,
     lags: int | None = None,
+    where: str | None = None,
 ) -> Design:
     if weights is not None and survey_weights is not None:
         raise InputError("Give weights or survey_weights, not both.")
     if lags is not None and time is None:
         raise InputError("lags needs the time option (--time): name the column that orders the rows.")
+    if not isinstance(where, str | None):
+        raise InputError('where must be a condition in quotes, such as "age >= 18".')
     survey = _column("survey_weights", survey_weights)
     return Design(
         survey or _column("weights", weights),
@@ -40,6 +44,7 @@ def design_of(
         _columns("cluster", cluster),
         _columns("absorb", absorb),
         _column("time", time),
+        where,
         None if lags is None else whole_number("lags", lags, least=0),
     )
 
@@ -73,7 +78,8 @@ def specify(
     path = Path(data).expanduser().absolute() if isinstance(data, str | PathLike) else None
     # Absorbed effects hold an intercept, whatever the formula says.
     intercept = specification.intercept or bool(design.absorb)
-    return replace(specification, table=table, path=path, intercept=intercept)
+    filters = () if design.where is None else (("the condition", meets),)
+    return replace(specification, table=table, path=path, intercept=intercept, filters=filters)
 
 
 def _split(text: str, mark: str) -> list[str]:

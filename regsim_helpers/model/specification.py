@@ -12,6 +12,7 @@ from ..errors import InputError, find
 from ..reading import Chunk, Column, Dataset, Table, labels_key, times_key
 from ..text import quoted
 from .design import Design
+from .formula.derived import origins
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Specification:
     def unused(self) -> list[str]:
         """The table's columns that play no part in the model or its design."""
         design = self.design
-        read = {column_name(key) for v in [self.response, *self.given] for key in v.inputs}
+        read = {name for v in [self.response, *self.given] for name in origins(self.dataset, v.inputs)}
         read |= {*design.columns, *design.cluster, design.time or ""}
         return [name for name in self.table.names if name not in read] if self.table else []
 
@@ -131,7 +132,7 @@ def from_columns(
     special = [response, *design.columns]
     dataset = design.read(table, [response, *named], others=predictors is None)
     if predictors is None:
-        named = [name for name in dataset.columns if name not in special]
+        named = [name for name in dataset.columns if name in table.names and name not in special]
         if not named:
             reasons = " ".join(note.message for note in dataset.notes if note.topic == "columns")
             raise InputError(f"No column of {table.name} can serve as a predictor. {reasons}".strip())

@@ -99,7 +99,7 @@ def test_a_row_that_breaks_an_exact_relation_is_an_extrapolation(cars):
         ("Price ~ C(Passengers)", {"Passengers": 3}, 'Passengers.*"3"'),
         ("Price ~ Weight + Width", {"Weight": 3000}, "Width"),
         ("Price ~ Weight", {"Weight": np.inf}, "infinite"),
-        ("Price ~ I(Weight - Weight.mean())", {"Weight": 3000}, "other rows"),
+        ("Price ~ lag(Weight)", {"Weight": 3000}, "other rows"),
     ],
 )
 def test_rows_that_cannot_be_predicted_are_refused(cars, formula, new, cause):

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
+from scipy.special import stdtrit
+from scipy.stats import kstest
 
 import regsim_helpers as rs
 
@@ -130,8 +132,31 @@ def test_the_design_reaches_term_tests_comparisons_and_predictions(panel):
     test = theirs.f_test(np.eye(4)[1:3])
     assert_allclose(large.terms.loc["grade", ["f", "p"]], [test.fvalue, test.pvalue])
     assert_allclose(rs.compare(small, large).iloc[1][["f", "p"]].astype(float), [test.fvalue, test.pvalue])
-    interval = theirs.get_prediction(panel[:3]).conf_int()
-    assert_allclose(large.predict(panel[:3])[["conf_low", "conf_high"]], interval)
+    predicted = large.predict(panel[:3])
+    margins = theirs.get_prediction(panel[:3]).se_mean * stdtrit(30, 0.975)
+    assert_allclose(predicted.conf_high - predicted["fit"], margins)
+
+
+def test_the_columns_of_the_design_are_no_predictors(panel):
+    design = {"cluster": "firm", "absorb": "grade", "time": "year", "survey_weights": "w"}
+    assert list(rs.analyze(panel.drop(columns=["t", "region"]), "y", **design).coefficients.index) == [
+        "x",
+        "z",
+    ]
+
+
+def test_lags_and_the_durbin_watson_test_follow_time_within_each_cluster(panel):
+    analysis = rs.analyze(shuffled(panel), "y ~ lag(x)", cluster="firm", time="year")
+    earlier = panel.eval("year = year + 1")[["firm", "year", "x"]]
+    paired = panel[["firm", "year", "y"]].merge(earlier)
+    assert_allclose(analysis.coefficients.estimate, smf.ols("y ~ x", paired).fit().params)
+    # The firms' effects are in the residuals, unless they are absorbed.
+    assert analysis.durbin_watson.conclusion == "positive autocorrelation"
+    rng, p = np.random.default_rng(0), []
+    for _ in range(100):
+        rows = panel.assign(y=panel.firm + rng.normal(size=len(panel)))
+        p.append(rs.analyze(rows, "y ~ x | firm", cluster="firm", time="year").tests.p["durbin_watson"])
+    assert kstest(p, "uniform").pvalue > 0.01
 
 
 def test_resamples_and_folds_take_whole_groups():

@@ -32,16 +32,22 @@ def residual_tests(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(results, index=pd.Index(TESTS, name="test"))
 
 
-def durbin_watson_bounds(fit: Fit, statistic: float) -> pd.Series:
-    """The test as tables of dL and dU give it: one-sided in each direction, at 1 − `fit.level`."""
+def durbin_watson_bounds(fit: Fit, test: pd.Series) -> pd.Series:
+    """The test as tables of dL and dU give it: one-sided in each direction, at 1 − `fit.level`.
+
+    No bounds hold where the rows have breaks, so there the p decides.
+    """
     lower = upper = np.nan
-    conclusion = "undefined"
-    if not np.isnan(statistic):
+    conclusion, statistic = "undefined", test.statistic
+    found = f"{'positive' if statistic < 2 else 'negative'} autocorrelation"
+    if not np.isnan(statistic) and _adjacent(fit) is not None:
+        conclusion = found if test.p / 2 < 1 - fit.level else "no evidence of autocorrelation"
+    elif not np.isnan(statistic):
         lower, upper = durbin_watson.bounds(fit.n, fit.parameters, 1 - fit.level, fit.intercept)
         nearer = min(statistic, 4 - statistic)
         conclusion = "inconclusive" if nearer <= upper else "no evidence of autocorrelation"
         if nearer < lower:
-            conclusion = f"{'positive' if statistic < 2 else 'negative'} autocorrelation"
+            conclusion = found
     values = {"statistic": statistic, "d_lower": lower, "d_upper": upper, "conclusion": conclusion}
     return pd.Series(values, name="durbin_watson")
 
@@ -65,7 +71,32 @@ def _evidence(kept: list[int], piece: FittedRows) -> tuple[Stretch, Array, Momen
     return Stretch.of(np.vstack([piece.influence.basis.T, errors]).T), errors, Moments.from_rows(columns.T)
 
 
+def _adjacent(fit: Fit) -> np.ndarray | None:
+    """Whether each row is next to the one before: one step on, in the same groups. None if all simply are."""
+    design, steps = fit.specification.design, fit.dependence.steps
+    adjacent = np.diff(steps) == 1 if steps is not None and not design.evidence else None
+    if fit.model.absorbed is None:
+        return None if adjacent is None or adjacent.all() else adjacent
+    groups = fit.model.absorbed.effects.groupings
+    within = max((np.diff(codes) == 0 for codes in groups), key=np.count_nonzero)
+    return within if adjacent is None else within & adjacent
+
+
+def _across_breaks(fit: Fit, adjacent: np.ndarray) -> Result:
+    """The statistic is scaled to a mean of 2, which the missing pairs would lower."""
+    if adjacent.sum() <= 2 * fit.parameters:
+        return Result()
+    parts = fit.each(lambda piece: np.vstack([piece.influence.basis.T, piece.influence.errors]))
+    squares = np.array([np.sum(np.diff(column)[adjacent] ** 2) for column in np.hstack(list(parts))])
+    null = durbin_watson.broken_distribution(adjacent, squares[:-1].sum(), fit.df)
+    below = null.cdf(squares[-1] / fit.ols.rss)
+    method = "two-sided, on neighbours within a group and with no gap between them, beta approximation"
+    return Result(2 * squares[-1] / (fit.sigma**2 * null.total), 2 * min(below, 1 - below), method)
+
+
 def _durbin_watson(fit: Fit, whole: Stretch) -> Result:
+    if (adjacent := _adjacent(fit)) is not None:
+        return _across_breaks(fit, adjacent)
     statistic = float(whole.steps[-1, -1] / fit.ols.rss)
     if fit.n <= durbin_watson.EXACT_ROWS:
         basis = np.concatenate(list(fit.each(lambda piece: piece.influence.basis)))

@@ -11,13 +11,10 @@ from ...core.covariance import KINDS
 from ...core.groups import group_count
 from ...core.moments import Array, ratio
 from ...errors import Note, warn
-from ...model.estimates import COLUMNS
 from ...model.fit import Fit
 from ...model.usable_rows import SINGLETON
 from ...text import listing, quoted
 from ..diagnostics.rows import Totals
-
-COEFFICIENT_COLUMNS = COLUMNS
 
 
 def coefficients(fit: Fit, errors: str | None = None) -> pd.DataFrame:
