@@ -86,7 +86,7 @@ def dependence(analysis: Analysis) -> Figure:
     if analysis.description.perfect:
         return nothing_to_draw(PERFECT)
     if analysis.plot_data.dependence() is None:
-        return nothing_to_draw("No groups and no order in time were named or found.")
+        return nothing_to_draw("There is no order in time, and any groups are absorbed or too small to draw.")
     figure, (axes,) = canvas("The residuals by group or in order of time.", width=5.6)
     footnote(figure, *draw_dependence(axes, analysis), *about_rows(analysis))
     return figure
@@ -102,7 +102,8 @@ def draw_dependence(axes: Axes, analysis: Analysis) -> list[str]:
     errors, largest_groups = analysis.plot_data.rows["error"], pd.Series(x).value_counts().index
     place = largest_groups[:MOST_GROUPS].sort_values().get_indexer(pd.Index(x))
     cloud(axes, analysis, np.where(place < 0, np.nan, place), errors)
-    axes.plot(pd.Series(errors).groupby(place).mean().loc[0:], "_", color=LINE, markersize=8, mew=2)
+    fair = analysis.plot_data.rows["random"] & (place >= 0)
+    axes.plot(pd.Series(errors[fair]).groupby(place[fair]).mean(), "_", color=LINE, markersize=8, mew=2)
     axes.axhline(0, color=INK, linewidth=0.8)
     chosen = f"{MOST_GROUPS} of the groups" if len(largest_groups) > MOST_GROUPS else "Groups"
     axes.set(xticks=[], xlabel=f"{chosen}, each with its mean", ylabel=_residual(analysis).capitalize())

@@ -63,7 +63,8 @@ def ranges(
 
 
 def correlations(analysis: Analysis) -> Part:
-    whole = analysis.correlations
+    model = analysis.description
+    whole = analysis.correlations.drop(index=model.swallowed, columns=model.swallowed, errors="ignore")
     kept = [0, *(1 + strongest(whole.to_numpy()[0, 1:], MOST_IN_MATRIX))]
     values = whole.to_numpy()[np.ix_(kept, kept)]
     rows = [
@@ -71,7 +72,8 @@ def correlations(analysis: Analysis) -> Part:
         for i, name in enumerate(whole.index[kept])
     ]
     note = f"The {MOST_IN_MATRIX} of {len(whole) - 1:,} columns most correlated with the response are shown."
-    return part("heat", rows, [note] if len(kept) < len(whole) else [])
+    within = "The absorbed effects are taken out first." if model.design.absorb else ""
+    return part("heat", rows, [note if len(kept) < len(whole) else "", within])
 
 
 def residuals(analysis: Analysis) -> Part:

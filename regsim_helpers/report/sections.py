@@ -28,7 +28,10 @@ def facts(analysis: Analysis) -> Part:
     figures = [(f"{model.n:,}", f"rows used, {left_out:,} left out" if left_out else "rows used")]
     if model.design.absorb:
         within = f"of the variation within {named(model.design.absorb)} accounted for (within R²)"
-        figures += [(percent(model.r2), within), (percent(analysis.fit.r2), "with their own effects (R²)")]
+        figures += [
+            (percent(model.r2), within),
+            (percent(analysis.fit.r2), "of all the variation, with their effects (R²)"),
+        ]
     else:
         kind = "R²" if model.intercept else "uncentred R²"
         figures.append((percent(model.r2), f"of the variation accounted for ({kind})"))
@@ -53,16 +56,16 @@ def verdicts(analysis: Analysis) -> Part:
         slopes = analysis.slopes_by_predictor[str(name)]
         lines = [
             {
-                "label": slope.level or ("" if slope.name == name else slope.name),
+                "label": slope.level or ("" if len(slopes) == 1 and slope.name == name else slope.name),
                 "sentence": sentences.slope_sentence(model, slope, row := trust.loc[slope.name]),
                 "verdict": row.verdict,
                 "reason": row.reason,
             }
             for slope in slopes[:MOST_LEVELS]
         ]
-        remark = "" if slopes else "It has no slope: it is constant, or repeats other predictors exactly."
+        remark = sentences.remark(analysis, str(name), slopes)
         if len(slopes) > MOST_LEVELS:
-            remark = f"The table of slopes has its other {len(slopes) - MOST_LEVELS:,}."
+            remark += f" The table of slopes has its other {len(slopes) - MOST_LEVELS:,}."
         cards.append(
             {
                 "name": name,

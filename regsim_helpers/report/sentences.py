@@ -1,6 +1,6 @@
 """A model's answer in plain sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import isnan, log
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..analysis import Analysis
 from ..analysis.diagnostics.description import Description, Slope
-from ..text import PHRASE, amount, counted, listing, named, quoted
+from ..text import PHRASE, amount, counted, listing, named, number, p_is, quoted
 
 VERDICTS = ["solid", "fragile", "negligible", "unclear"]
 
@@ -56,12 +56,28 @@ def slope_sentence(model: Description, slope: Slope, row: Any) -> str:
     """What one row of `trust` says of the response."""
     if slope.level is not None:
         return difference(model, f"Compared with {quoted(slope.reference)}", row)
-    if slope.per_unit:
-        return difference(model, "With one unit more", row)
+    if slope.step:
+        more = "one unit" if slope.step == 1 else f"{number(slope.step, 1)} units"
+        return difference(model, f"With {more} more", row, slope.step)
     if slope.log_base:
         return difference(model, "With 10% more before the logarithm", row, log(1.1, slope.log_base))
     interval = "" if isnan(row.conf_low) else f" ({amount(row.conf_low)} to {amount(row.conf_high)})"
     return f"The coefficient is {amount(row.estimate)}{interval}."
+
+
+def remark(analysis: Analysis, name: str, slopes: Sequence[Slope]) -> str:
+    """What the lines for a predictor's slopes leave unsaid."""
+    model = analysis.description
+    if not slopes:
+        if any(column == name or column.startswith(f"{name}[") for column in model.swallowed):
+            return "It has no slope: it varies only with the absorbed effects."
+        return "It has no slope: it is constant, or repeats other predictors exactly."
+    verdicts = analysis.trust.verdict[[slope.name for slope in slopes]]
+    if len(slopes) > 1 and slopes[0].level is not None and (verdicts == "unclear").all():
+        p = analysis.repaired.terms.p[slopes[0].term]
+        if p < 1 - model.level:
+            return f"No level clearly differs from the reference, but taken together they differ ({p_is(p)})."
+    return ""
 
 
 def difference(model: Description, comparison: str, row: Any, step: float = 1) -> str:

@@ -48,7 +48,10 @@ def predictor_table(analysis: Analysis) -> pd.DataFrame:
         if len({slope.term for slope in slopes}) == 1:
             test = repaired.terms.loc[slopes[0].term]
             whole |= {"p": test.p, "vif": test.interval_inflation**2}
-        rows += [(name, whole), *((column, row | {"part": True}) for column, row in own)]
+        rows += [
+            (f"{name}, all terms" if name in dict(own) else name, whole),
+            *((column, row | {"part": True}) for column, row in own),
+        ]
     names, values = zip(*rows, strict=True)
     return pd.DataFrame(list(values), pd.Index(names, name="predictor"), [*columns, "shapley", "part"])
 

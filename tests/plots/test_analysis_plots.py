@@ -119,10 +119,10 @@ class Streamed(Dataset):
 
 
 def test_a_streamed_table_keeps_the_same_extremes():
-    held = rs.analyze(random_table(9000), "y", ["x0", "x1"])
+    held = rs.analyze(random_table(20_000), "y", ["x0", "x1"])
     specification = held.engine.specification
     rows = held.like(replace(specification, dataset=Streamed(specification.dataset))).plot_data.rows
-    assert rows.counts.sum() == 9000 > 3 * len(rows)
+    assert rows.counts.sum() == 20_000 > 3 * len(rows)
     assert set(held.rows.cooks.nlargest(EXTREMES).index) <= set(rows.labels)
     np.testing.assert_allclose(rows["leverage"], held.rows.leverage[rows.labels])
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from math import floor, isclose, log10
 from pathlib import Path
 
 from ...model.coding import Term
@@ -9,6 +10,9 @@ from ...model.design import Design
 from ...model.fit import Fit
 from ...model.hierarchy import predictors
 from ...model.specification import column_name
+
+# Between these standard deviations, a slope reads well for one unit.
+UNIT_SPREADS = 0.1, 100
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Description:
         source: The table's name.
         path: The file that it was read from, if any.
         slopes: The model columns that have a slope.
+        swallowed: Those that vary only with the absorbed effects.
         logged: If the response is the logarithm of a column: that column and the base.
         r2: Within the absorbed effects, if there are any.
         typical_error: The root mean square of the residuals, in the response's units whatever the weights.
@@ -32,6 +37,7 @@ class Description:
     n: int
     df: int
     slopes: list[str]
+    swallowed: list[str]
     intercept: bool
     perfect: bool
     design: Design
@@ -47,14 +53,15 @@ class Slope:
 
     Attributes:
         term: The term that it belongs to.
-        per_unit: It is a column of the table, and no other term changes with it.
+        step: If it is a column of the table, and no other term changes with it: a round change that is
+            not far from its spread.
         log_base: It is the logarithm of such a column, to this base.
         level: The level that it compares with the `reference`, if no other term changes with it.
     """
 
     name: str
     term: str
-    per_unit: bool = False
+    step: float | None = None
     log_base: float | None = None
     level: str | None = None
     reference: str | None = None
@@ -62,7 +69,7 @@ class Slope:
 
 def describe(fit: Fit) -> Description:
     specification = fit.specification
-    response = specification.response
+    response, absorbed = specification.response, fit.model.absorbed
     return Description(
         response=response.name,
         logged=(column_name(response.inputs[0]), response.log_base) if response.log_base else None,
@@ -71,6 +78,7 @@ def describe(fit: Fit) -> Description:
         n=fit.n,
         df=fit.df,
         slopes=fit.names,
+        swallowed=[] if absorbed is None else [fit.model.coding.names[j] for j in absorbed.swallowed],
         intercept=fit.intercept,
         perfect=fit.perfect,
         design=specification.design,
@@ -96,7 +104,9 @@ def slopes_by_predictor(fit: Fit) -> dict[str, list[Slope]]:
         if len(term.variables) > 1 or any(uses[column] > 1 for column in inputs):
             return [Slope(name, term.name) for name in names]
         if not term.has_factor:
-            return [Slope(name, term.name, inputs == [name], variables[term.name].log_base) for name in names]
+            if inputs == names:
+                return [Slope(term.name, term.name, _round_step(fit, term.columns[0]))]
+            return [Slope(name, term.name, log_base=variables[term.name].log_base) for name in names]
         others = [fit.specification.level(term.name, k) for k in fit.model.coding.present[term.name]]
         if len(others) == len(names):
             return [Slope(name, term.name) for name in names]
@@ -111,3 +121,12 @@ def slopes_by_predictor(fit: Fit) -> dict[str, list[Slope]]:
         name: [slope for term in predictor.terms for slope in slopes(term) if slope.name in kept]
         for name, predictor in predictors(fit, fit.model.coding.terms).items()
     }
+
+
+def _round_step(fit: Fit, column: int) -> float:
+    """A power of ten. A dummy keeps 1 however rare it is, and so does whatever may be one before absorbing."""
+    moments = fit.everything
+    mean, variance = moments.means[column], moments.norms[column] ** 2 / moments.weight
+    spread, dummy = variance**0.5, isclose(variance, mean * (1 - mean)) or fit.model.absorbed is not None
+    small, large = UNIT_SPREADS
+    return 10.0 ** floor(log10(spread)) if spread >= large or (0 < spread < small and not dummy) else 1.0

@@ -14,6 +14,8 @@ from ...model.fit import Fit
 from .plot_rows import EXTREMES, PlotRows, grid_tops, largest, plot_rows
 
 Names = str | Sequence[str]
+# With fewer dots than this to a group, the eye cannot tell a shared error from chance.
+ROWS_A_GROUP = 3
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class PlotData:
         """By the name of a factor or a model column; all of them, if none is wanted."""
         coding, moments = self._fit.model.coding, self._fit.everything
         correlation = moments.correlation[-1]
-        owners = {}
+        owners: dict[int, tuple[str, Relation]] = {}
         for term in coding.terms:
             strengths = np.abs(np.nan_to_num(correlation[list(term.columns)]))
             if term.has_factor and len(term.variables) == 1 and term.columns:
@@ -86,13 +88,19 @@ class PlotData:
         return own, self.rows["residual"] + slope * own, slope
 
     def dependence(self) -> tuple[str, np.ndarray] | None:
-        """For the drawn rows, "cluster" and their codes, or "time" and their steps, if there are any."""
-        dependence, drawn = self._fit.repaired.dependence, self.rows["position"]
-        if dependence.clusters:
-            return "cluster", dependence.clusters[0][drawn]
-        return (
-            None if dependence.steps is None else ("time", dependence.steps[drawn] - dependence.steps.min())
+        """For the drawn rows, "cluster" and their codes, or "time" and their steps, if there is any to see."""
+        repaired, drawn = self._fit.repaired, self.rows["position"]
+        design, clusters, steps = (
+            repaired.specification.design,
+            repaired.dependence.clusters,
+            repaired.dependence.steps,
         )
+        if not clusters:
+            return None if steps is None else ("time", steps[drawn] - steps.min())
+        codes = clusters[0][drawn]
+        # The residuals of an absorbed group average zero.
+        hidden = design.cluster[0] in design.absorb or len(codes) < ROWS_A_GROUP * len(np.unique(codes))
+        return None if hidden else ("cluster", codes)
 
     def influence_limits(self) -> tuple[float, float]:
         """Twice the mean leverage, and Bonferroni's bound on a studentised residual."""

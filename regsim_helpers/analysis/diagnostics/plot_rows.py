@@ -12,7 +12,7 @@ from ...model.matrix import joined
 from ...model.sampling import lots
 
 # More dots than this only darken a cloud. They are the first that `Fit.sample` draws.
-SAMPLE = 2_000
+SAMPLE = 5_000
 # This many rows are kept at each end of the residuals, and at the top of leverage and of Cook's distance.
 EXTREMES = 40
 # Every standardised residual is counted on this grid, which is finest where they are most crowded.
