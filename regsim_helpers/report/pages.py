@@ -6,7 +6,7 @@ from . import figures, sections, sentences
 from .markup import page
 
 
-def whole_report(analysis: Analysis, study: PlannedStudy | None) -> str:
+def whole_report(analysis: Analysis, study: PlannedStudy | None = None) -> str:
     return page(
         "report.html",
         analysis=analysis,

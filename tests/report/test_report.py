@@ -3,7 +3,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from html import escape
+from html import escape, unescape
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -17,8 +17,12 @@ import statsmodels.api as sm
 import regsim_helpers as rs
 from regsim_helpers.cli import main
 from regsim_helpers.notebook import execute
+from regsim_helpers.plots.marks import MOST_NAMED
+from regsim_helpers.report import figures, sections
+from regsim_helpers.report.headings import USERS_COLUMNS
 from regsim_helpers.report.markup import prose
-from regsim_helpers.report.tables import predictor_table
+from regsim_helpers.report.pages import whole_report
+from regsim_helpers.report.tables import all_tables, predictor_table
 from regsim_helpers.text import amount
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
@@ -171,6 +175,106 @@ def test_a_page_and_a_workbook_need_no_other_process_and_no_temporary_folder(sal
 )
 def test_right_to_left_names_are_isolated(text, html):
     assert prose(text) == html
+
+
+def page_of(analysis, **options):
+    """The page as its reader sees it, without the tags."""
+    html = whole_report(analysis, **options).partition("<main>")[2]
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", html)).split())
+
+
+def test_the_page_and_the_workbook_have_one_set_of_intervals():
+    analysis = rs.analyze(grunfeld(), "invest ~ value + capital")
+    tables, text = all_tables(analysis), page_of(analysis)
+    assert '"firm"' in analysis.repaired.choice and analysis.repaired.choice in text
+    for name, row in analysis.trust.iterrows():
+        for sheet in ["Verdicts", "Predictors", "Coefficients"]:
+            assert tables[sheet].conf_low[name] == pytest.approx(row.conf_low)
+        textbook = analysis.coefficients.loc[name]
+        assert f"{amount(row.conf_low)} to {amount(row.conf_high)}" in text
+        assert f"{amount(textbook.conf_low)} to {amount(textbook.conf_high)}" not in text
+
+
+def test_predictors_come_in_order_of_their_shares(salaries):
+    analysis = rs.analyze(salaries, "salary")
+    shown = re.findall(r'class="name"><b><bdi>(.*?)<', sections.verdicts(analysis).data)
+    assert shown == list(analysis.importance().shapley.sort_values(ascending=False).index)
+
+
+@pytest.mark.parametrize(
+    ("formula", "sentence"),
+    [
+        ("y ~ x", 'With one unit more, "y" is 2.00 higher'),
+        ("y ~ grams", 'With 100 units more, "y" is 0.400 lower'),
+        ("y ~ rate", 'With 0.01 units more, "y" is 1.00 higher'),
+        ("z ~ rare", 'With one unit more, "z" is 3.00 higher'),
+        ("z ~ kind", 'Compared with "a", "z" is 3.00 higher'),
+        ("log(doubling) ~ x", 'With one unit more, "doubling" is 100% higher'),
+        ("log10(doubling) ~ x", 'With one unit more, "doubling" is 100% higher'),
+        ("log(square) ~ log2(doubling)", '"square" is 21.0% higher'),
+    ],
+)
+def test_an_effect_is_told_in_the_users_units(formula, sentence):
+    x, noise = np.random.default_rng(1).normal(size=(2, 400)) * [[1], [1e-4]]
+    rare = np.arange(400) < 3
+    table = pd.DataFrame({"x": x, "y": 2 * x + noise, "grams": -500 * x, "rare": 1.0 * rare})
+    table = table.assign(rate=x / 50, z=3 * rare + noise, kind=np.where(rare, "b", "a"))
+    table = table.assign(doubling=2 ** (x + noise), square=4**x)
+    assert sentence in unescape(sections.verdicts(rs.analyze(table, formula)).data)
+
+
+def test_the_typical_error_is_in_the_units_of_the_response(salaries):
+    plain = rs.analyze(salaries, "salary ~ rank")
+    weighted = rs.analyze(salaries.assign(w=2500.0), "salary ~ rank", weights="w")
+    assert f"<b>{amount(plain.fit.sigma)}</b> typical error" in sections.facts(weighted).data
+    logged = rs.analyze(salaries, "log(salary) ~ rank")
+    assert f"in the logarithm, a factor of {amount(np.exp(logged.fit.sigma))}" in sections.facts(logged).data
+
+
+def test_absorbed_effects_are_accounted_for():
+    table = grunfeld().assign(founded=lambda t: t.firm.str.len())
+    table.loc[0, "firm"] = "alone"
+    analysis = rs.analyze(table, "invest ~ value + founded | firm", cluster="firm")
+    text = page_of(analysis)
+    assert f'{analysis.fit.within_r2:.0%} of the variation within "firm"' in text
+    assert "(a singleton): 1 row" in text and "it varies only with the absorbed effects" in text
+    assert 'the 11 groups of "firm"' in text and "intercept" not in text
+
+
+def test_figures_name_the_flagged_rows_and_no_others_in_real_text(cars):
+    table = cars[["Price", "Horsepower", "Weight"]].rename(index="車<{}>".format)
+    table.loc["車<40>", "Horsepower"] *= 10
+    analysis = rs.analyze(table, "Price")
+    named = re.findall(r">(車.*?)</text>", figures.residuals(analysis).data)
+    assert "車&lt;40&gt;" in named
+    assert set(map(unescape, named)) == set(analysis.flagged["name"].head(MOST_NAMED))
+
+
+def test_the_workbooks_headings_are_words(written):
+    book = openpyxl.load_workbook(written / "r.xlsx")
+    headings = [cell.value for sheet in book if sheet.title not in USERS_COLUMNS for cell in sheet[1]]
+    headings += [row[0].value for row in book["Fit"]]
+    assert all(text[0].isupper() or text[:2] in {"p-", "t "} for text in headings)
+    assert not [text for text in headings if "_" in text or len(text) < 2]
+    assert [cell.value for cell in book["Correlations"][1]][1:3] == ["<i>y", "<b>"]
+
+
+def test_a_long_name_stays_whole_and_inside_a_phones_screen(salaries, tmp_path):
+    chromium = shutil.which("chromium") or pytest.skip("this test needs chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    question = "Thinking about the last twelve months, how long have you been working at this college?"
+    table = salaries.rename(columns={"yrs.service": question, "sex": "x" * 70})
+    path = rs.analyze(table, "salary").report(tmp_path / "r.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page(
+            viewport={"width": 390, "height": 700}
+        )
+        page.goto(path.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert page.locator(".slope").first.bounding_box()["y"] < 600
+        assert min(text.bounding_box()["height"] for text in page.locator("svg text").all()[:9]) >= 11
+        assert question in page.locator(".ranges").first.inner_text()
 
 
 def test_the_table_shares_out_r2_once_with_factors_whole(salaries):

@@ -124,7 +124,7 @@ def slopes_by_predictor(fit: Fit) -> dict[str, list[Slope]]:
 
 
 def _round_step(fit: Fit, column: int) -> float:
-    """A power of ten. A dummy keeps 1 however rare it is, and so does whatever may be one before absorbing."""
+    """A power of ten. A dummy keeps 1 however rare it is, as does what may be one before absorbing."""
     moments = fit.everything
     mean, variance = moments.means[column], moments.norms[column] ** 2 / moments.weight
     spread, dummy = variance**0.5, isclose(variance, mean * (1 - mean)) or fit.model.absorbed is not None

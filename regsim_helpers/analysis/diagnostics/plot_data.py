@@ -88,7 +88,7 @@ class PlotData:
         return own, self.rows["residual"] + slope * own, slope
 
     def dependence(self) -> tuple[str, np.ndarray] | None:
-        """For the drawn rows, "cluster" and their codes, or "time" and their steps, if there is any to see."""
+        """For the drawn rows, "cluster" and their codes, or "time" and their steps, if either shows."""
         repaired, drawn = self._fit.repaired, self.rows["position"]
         design, clusters, steps = (
             repaired.specification.design,
