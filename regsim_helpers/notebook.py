@@ -13,7 +13,7 @@ def execute(path: str | Path, parameters: Mapping[str, Any]) -> Any:
 
     Raises:
         InputError: For a parameter that the notebook does not declare, where papermill would only warn,
-            and for a cell that raises.
+            for a cell that raises, and for a kernel that dies.
     """
     import nbformat
     import papermill
@@ -21,14 +21,16 @@ def execute(path: str | Path, parameters: Mapping[str, Any]) -> Any:
 
     path = Path(path)
     try:
-        declared = papermill.inspect_notebook(path.absolute())
-    except (OSError, ValueError, nbformat.ValidationError) as error:
+        # Given a path, papermill would take braces in it for parameters.
+        notebook = nbformat.read(path, as_version=4)
+        declared = papermill.inspect_notebook(notebook)
+    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
         raise InputError(f"{quoted(path)} is not a notebook that can be read.") from error
     for name in parameters:
         one_of("parameter", name, declared)
     try:
-        return papermill.execute_notebook(
-            path.absolute(),
+        executed = papermill.execute_notebook(
+            notebook,
             None,
             dict(parameters),
             kernel_name=NATIVE_KERNEL_NAME,
@@ -43,6 +45,12 @@ def execute(path: str | Path, parameters: Mapping[str, Any]) -> Any:
         raise InputError(
             f"Cell {error.exec_count} of {path.name} raised {error.ename}: {error.evalue}"
         ) from error
+    except RuntimeError as error:
+        raise InputError(
+            f"The kernel died while it ran {path.name}. It may have run out of memory."
+        ) from error
+    executed.metadata.papermill.input_path = path.name
+    return executed
 
 
 def _own_python() -> type:

@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ from ..errors import AnalysisWarning, InputError
 from . import analyze, plan, report, run, simulate
 
 COMMANDS = [analyze, report, plan, simulate, run]
+# In a name from a file, these could recolour, rewrite or reorder what a terminal shows.
+CONTROL_CODES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Parser(argparse.ArgumentParser):
@@ -39,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. A refusal is one line on stderr and status 2; notes go there too, once it has worked."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows gives a redirected stream a code page that lacks many of the signs in names and tables.
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", AnalysisWarning)
@@ -47,18 +50,19 @@ def main(argv: Sequence[str] | None = None) -> int:
             output = arguments.run(arguments)
         for message in dict.fromkeys(str(warning.message) for warning in caught):
             _tell(f"note: {message}")
-        if output is not None:
-            print(output, flush=True)
     except InputError as error:
         _tell(error)
+        return 2
+    except OSError as error:
+        _tell(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        return 2
+    except (MemoryError, OverflowError):
+        _tell("The job is too large for this machine, or one of its numbers is. Ask for less.")
         return 2
     except KeyboardInterrupt:
         _tell("interrupted")
         return 130
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+    return 0 if output is None else _print(output)
 
 
 def start() -> int:
@@ -73,5 +77,18 @@ def start() -> int:
     return status
 
 
+def _print(output: str) -> int:
+    try:
+        print(CONTROL_CODES.sub("\ufffd", output), flush=True)
+    except OSError as error:
+        # Otherwise Python would complain of the same thing again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A pipe breaks when its reader, such as `head`, has had enough.
+        if not isinstance(error, BrokenPipeError):
+            _tell(f"Cannot write the output: {error.strerror}.")
+            return 2
+    return 0
+
+
 def _tell(message: Any) -> None:
-    print("regsim:", " ".join(str(message).splitlines()), file=sys.stderr)
+    print("regsim:", CONTROL_CODES.sub("\ufffd", " ".join(str(message).splitlines())), file=sys.stderr)

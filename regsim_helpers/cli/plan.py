@@ -18,7 +18,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the margin to find N for, over the effect (default: 0.5)",
     )
     parser.add_argument("--reps", type=float, default=2000, help="simulated data sets (default: 2000)")
-    parser.add_argument("--seed", type=int, default=1, help="default: 1")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 

@@ -9,6 +9,7 @@ import pytest
 import regsim_helpers as rs
 from regsim_helpers.cli import main
 from regsim_helpers.cli.analyze import TABLES
+from regsim_helpers.cli.run import parameter
 
 PAPER = "EngineSize Horsepower RPM Rev.per.mile Fuel.tank.capacity Passengers"
 PAPER += " Length Wheelbase Width Turn.circle Weight"
@@ -120,3 +121,43 @@ def test_run_checks_parameters_and_ignores_registered_kernels(regsim, tmp_path, 
     assert not (tmp_path / "out.ipynb").exists()
     assert regsim("run in.ipynb out.ipynb -p rhos [1,3]")[0] == 0
     assert nbformat.read("out.ipynb", 4).cells[-1].outputs[0].text == "0.25\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("1e4", 10_000),
+        ("5e-2", 0.05),
+        ("2.0", 2.0),
+        ("No", "No"),
+        ("010", "010"),
+        ("1:30", "1:30"),
+        ("2024-01-31", "2024-01-31"),
+        ("`a b` ~ x # z", "`a b` ~ x # z"),
+        ("'12'", "12"),
+        ("[1e3, off, '5', true, None]", [1000, "off", "5", True, None]),
+        ("{x: -.5}", {"x": -0.5}),
+    ],
+)
+def test_run_reads_a_value_as_it_is_written(text, value):
+    assert repr(parameter("name", text)) == repr(value)
+
+
+def test_a_dead_kernel_in_a_folder_with_braces_is_one_line(tmp_path):
+    (folder := tmp_path / "{draft}").mkdir()
+    cells = [nbformat.v4.new_code_cell("import os; os._exit(1)")]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "in.ipynb")
+    command = [sys.executable, "-m", "regsim_helpers", "run", folder / "in.ipynb", folder / "out.ipynb"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "kernel died" in result.stderr
+    assert [path.name for path in folder.iterdir()] == ["in.ipynb"]
+
+
+def test_control_codes_in_names_do_not_reach_the_terminal(regsim, cars):
+    odd = cars.rename(columns={"Luggage.room": "a\x1b[2J\x9bb"}).replace({"USA": "US\x07\x08A"})
+    odd[["Price", "a\x1b[2J\x9bb", "Origin"]].to_parquet("odd.parquet")
+    for response in ["Price", "missing"]:
+        _, out, err = regsim(f"analyze odd.parquet --response {response}")
+        assert "a\ufffd[2J" in err
+        assert (out + err).replace("\n", "").isprintable()
