@@ -19,6 +19,7 @@ def analyze(
     response: str | None = None,
     predictors: Names = None,
     *,
+    where: str | None = None,
     weights: str | None = None,
     survey_weights: str | None = None,
     cluster: Names = None,
@@ -40,6 +41,7 @@ def analyze(
             statsmodels OLS or WLS result, which needs no response and keeps its errors.
         response: A column's name, or a formula such as `"log(Price) ~ Horsepower * Origin"`.
         predictors: Columns by name, never parsed. By default, every other usable column.
+        where: A condition that picks the rows, such as `"age >= 18"`.
         weights: A column of precision weights, as in R's `lm`.
         survey_weights: A column that says how many people each row stands for.
         cluster: One column or two that put the rows in groups.
@@ -66,7 +68,7 @@ def analyze(
     imputations, seed = whole_number("imputations", imputations, 2), whole_number("seed", seed, 0)
     if imputations > limits.IMPUTATIONS:
         raise InputError(f"imputations may be at most {limits.IMPUTATIONS:,}, not {imputations:,}.")
-    design = design_of(weights, survey_weights, cluster, absorb, time, lags)
+    design = design_of(weights, survey_weights, cluster, absorb, time, lags, where)
     if not isinstance(reference, Mapping | None):
         raise InputError('reference must name the factor too, as in {"sex": "Male"}.')
     if not is_result(data):

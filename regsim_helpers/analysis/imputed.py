@@ -32,7 +32,7 @@ class ImputedAnalysis(Analysis):
 
     @cached_property
     def fit(self) -> pd.Series:
-        """The pooled statistics, with the number of `imputations` and of `imputed_rows`, and no likelihood."""
+        """The pooled statistics, with `imputations` and `imputed_rows`, and no likelihood."""
         totals = np.mean([astuple(rows.totals(fit)) for fit in self.engine.completed], axis=0)
         statistics = inference.fit_statistics(self.engine, rows.Totals(*totals))
         statistics[["loglik", "aic", "aicc", "bic"]] = np.nan

@@ -41,6 +41,7 @@ class Incomplete:
         method: "normal" draws its one model column, and `inverse` takes that to a value. "level" chooses
             among the support by a logit, and "donor" the nearest of it to a prediction plus a residual.
         weighed: Whether candidates are weighed by the model's likelihood.
+        scale: The support as the model sees it, such as its logs, where a donor's residual is added.
         leaders: If it is constant within groups, the position in `rows` whose value each row shares.
     """
 
@@ -51,6 +52,7 @@ class Incomplete:
     method: Literal["normal", "level", "donor"]
     weighed: bool
     inverse: Callable[[Array], Array] | None = None
+    scale: Array | None = None
     leaders: np.ndarray | None = None
 
 
@@ -173,7 +175,9 @@ class Chain:
         self.values[column.name][rows] = values
         self.features[rows[:, None], own] = coded
         if self.problem.neighbours:
-            for neighbours, at in zip(self.problem.neighbours, self.problem.context(column.columns)):
+            for neighbours, at in zip(
+                self.problem.neighbours, self.problem.context(column.columns), strict=True
+            ):
                 self.features[:, at] = neighbours.means(self.features[:, own])
 
     def _code(self, column: Incomplete, rows: np.ndarray, candidates: np.ndarray) -> Array:
@@ -220,7 +224,9 @@ class Chain:
         return lambda rows: (np.tile(support, (len(rows), 1)), self.features[rows] @ slopes)
 
     def _donors(self, column: Incomplete, gram: Array, used: np.ndarray, skipped: np.ndarray) -> "Offer":
-        weights, values, support = self.weights.copy(), self.values[column.name], column.support
+        weights, support = self.weights.copy(), column.support
+        scale = support if column.scale is None else column.scale
+        values = scale[np.searchsorted(support, self.values[column.name])]
         weights[skipped] = 0
         slopes = np.zeros(len(gram))
         slopes[used] = solve(lower_root(gram[used][:, used]), ((weights * values) @ self.features)[used])
@@ -229,7 +235,7 @@ class Chain:
         ranked, residuals = predicted[order], (values - predicted)[order]
         below = np.cumsum(weights[order]) / weights.sum()
         shifts = self.rng.uniform(-NEARBY, NEARBY, (self.problem.lot_count, CANDIDATES))
-        midpoints = support[:-1] + np.diff(support) / 2
+        midpoints = scale[:-1] + np.diff(scale) / 2
 
         def offer(rows: np.ndarray) -> tuple[np.ndarray, Array]:
             own = self.features[rows] @ slopes
@@ -238,7 +244,7 @@ class Chain:
             candidates = support[np.searchsorted(midpoints, own[:, None] + residuals[donors])]
             if not len(skipped):
                 # With the present value among them, a choice among few candidates has the right law.
-                candidates[:, 0] = values[rows]
+                candidates[:, 0] = self.values[column.name][rows]
             return candidates, np.zeros(candidates.shape)
 
         return offer

@@ -12,7 +12,7 @@ from ...core.imputation.context import Adjacent, Fellows, Neighbours
 from ...core.moments import Array
 from ...reading import labels_key
 from ..ordering import APART, STEP
-from ..specification import Specification
+from ..specification import Specification, Variable
 from ..usable_rows import usable_rows
 from .gappy import Gappy
 from .refusals import check_columns, check_relations
@@ -125,7 +125,7 @@ def _incomplete(
     elif alone and len(columns) == 1 and (plain or (users[0].log_base and users[0].inverse)):
         found = Incomplete(key, rows, columns, support, "normal", False, None if plain else users[0].inverse)
     else:
-        found = Incomplete(key, rows, columns, support, "donor", True)
+        found = Incomplete(key, rows, columns, support, "donor", True, scale=_scale(users, support))
     for codes in sorted(groups.values(), key=group_count):
         own = np.full(group_count(codes), np.nan)
         own[codes[~lacking]] = column[~lacking]
@@ -138,6 +138,15 @@ def _incomplete(
             break
     column[rows] = np.quantile(column[~lacking], 0.5, method="lower")
     return found
+
+
+def _scale(users: list[Variable], support: Array) -> Array | None:
+    """The values as the one transform that reads them gives them, if it keeps or reverses their order."""
+    first, *others = users
+    if others or first.parts or first.levels is not None or len(first.inputs) > 1:
+        return None
+    scale = first.read({first.inputs[0]: support})
+    return next((signed for signed in (scale, -scale) if (np.diff(signed) > 0).all()), None)
 
 
 def _coded(gappy: Gappy, values: Mapping[str, np.ndarray], names: list[str]) -> Array:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 
 import numpy as np
@@ -42,12 +42,11 @@ class Gappy:
         held, design = _held(specification, count), specification.design
         chunk, positions = held.chunk, np.arange(len(held.chunk.labels))
         values = {PLACE: chunk.start + positions} | chunk.values
-        undefined = {v.name: _undefined(specification, chunk, v) for v in specification.variables.values()}
-        undefined = {name: values[PLACE][rows] for name, rows in undefined.items() if len(rows)}
-        filters = [(UNDEFINED, lambda part, p=p: ~np.isin(part.values[PLACE], p)) for p in undefined.values()]
+        undefined: Counter[str] = Counter()
+        defined = UNDEFINED, partial(_defined, specification, undefined)
         bare = replace(specification, variables={}, terms=(), intercept=True)
-        usable = observe(replace(bare, filters=(*specification.filters, *filters)), chunk)
-        usable.losses.undefined.update(Counter({name: len(places) for name, places in undefined.items()}))
+        usable = observe(replace(bare, filters=(*specification.filters, defined)), chunk)
+        usable.losses.undefined.update(undefined)
         kept = positions if usable.positions is None else usable.positions
         inputs = [key for variable in specification.variables.values() for key in variable.inputs]
         # Groups sort first, so that a group's rows are next to each other.
@@ -93,8 +92,8 @@ def _held(specification: Specification, count: int) -> Held:
     width = 1 + sum(int(np.prod([widths[name] for name in term])) for term in specification.terms)
     if width > limits.IMPUTED_COLUMNS:
         raise InputError(
-            f"Gaps are imputed for at most {limits.IMPUTED_COLUMNS:,} model columns, counting every level, and "
-            f"this model has {width:,}. Name fewer predictors."
+            f"Gaps are imputed for at most {limits.IMPUTED_COLUMNS:,} model columns, counting every level, "
+            f"and this model has {width:,}. Name fewer predictors."
         )
     most = limits.IMPUTED_CELLS * IMPUTATIONS // (width * max(count, IMPUTATIONS))
     if any(n > most for n in accumulate(specification.dataset.map(lambda chunk: len(chunk.labels)))):
@@ -105,14 +104,16 @@ def _held(specification: Specification, count: int) -> Held:
     return in_memory(specification.dataset, "gaps")
 
 
-def _undefined(specification: Specification, chunk: Chunk, variable: Variable) -> np.ndarray:
-    """The rows whose observed values give the variable none, as 0 does for a log."""
-    columns = specification.dataset.columns
-    own = Chunk(chunk.labels, {key: chunk.values[key] for key in variable.inputs})
-    usable = usable_rows(specification, own, [variable])
-    if usable.positions is None or not usable.losses.undefined:
-        return np.zeros(0, int)
-    lacking = gaps(own, {key: columns[key].kind == "factor" for key in variable.inputs}).values()
-    excused = np.any([np.zeros(len(chunk.labels), bool), *lacking], axis=0)
-    excused[usable.positions] = True
-    return np.flatnonzero(~excused)
+def _defined(specification: Specification, undefined: Counter[str], chunk: Chunk) -> np.ndarray:
+    """False where observed values give a variable none, as 0 does for a log. Those rows are counted."""
+    columns, stays = specification.dataset.columns, np.ones(len(chunk.labels), bool)
+    for variable in specification.variables.values():
+        own = Chunk(chunk.labels, {key: chunk.values[key] for key in variable.inputs})
+        usable = usable_rows(specification, own, [variable])
+        if usable.losses.undefined:
+            undefined.update(usable.losses.undefined)
+            lacking = gaps(own, {key: columns[key].kind == "factor" for key in variable.inputs}).values()
+            excused = np.any([np.zeros_like(stays), *lacking], axis=0)
+            excused[usable.positions] = True
+            stays &= excused
+    return stays

@@ -83,10 +83,10 @@ class PooledFit(Fit):
     def notes(self) -> list[Note]:
         imputation = self.imputation
         by_count = sorted(imputation.filled.items(), key=lambda item: -item[1])
+        columns = listing((f"{quoted(name)} ({count:,})" for name, count in by_count), most=5)
         message = (
-            f"Imputed {counted(imputation.count, 'time')}: {counted(sum(imputation.filled.values()), 'gap')} in "
-            f"{imputation.rows:,} of {counted(self.n, 'row')}, in "
-            f"{listing((f'{quoted(name)} ({count:,})' for name, count in by_count), most=5)}."
+            f"Imputed {imputation.count} times: {counted(sum(imputation.filled.values()), 'gap')} in "
+            f"{imputation.rows:,} of {counted(self.n, 'row')}, in {columns}."
         )
         return [*super().notes, Note("gaps", message)]
 
@@ -174,6 +174,6 @@ def _check_alike(fits: Sequence[Fit]) -> None:
     names = [set(fit.names) for fit in fits]
     if unsure := sorted(set.union(*names) - set.intersection(*names)):
         raise InputError(
-            f"Imputed values alone decide whether {listing(map(quoted, unsure))} can be estimated. Merge rare "
-            "levels, or leave the term out."
+            f"Imputed values alone decide whether {listing(map(quoted, unsure))} can be estimated. "
+            "Merge rare levels, or leave the term out."
         )

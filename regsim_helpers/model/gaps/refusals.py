@@ -64,8 +64,8 @@ def check_relations(gappy: Gappy, matrix: Array) -> None:
         within_one = any(set(tied) <= set(gappy.columns(key)) for key in gappy.missing)
         if exact and len(tied) > 1 and len(rows) < len(matrix) and not within_one:
             raise InputError(
-                f"{quoted(names[j])} follows exactly from {listing(quoted(names[k]) for k in tied[1:])}, which "
-                "imputed values would not. Leave one of them out."
+                f"{quoted(names[j])} follows exactly from {listing(quoted(names[k]) for k in tied[1:])}, "
+                "which imputed values would not. Leave one of them out."
             )
 
 
