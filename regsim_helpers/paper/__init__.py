@@ -6,8 +6,18 @@ from .choices import children_with_mean_rho, readings
 from .claims import CLAIMS
 from .distortions import DISTORTIONS, distorted_scenarios, simulate_readings
 from .figures import FIGURES
+from .headings import in_words
 from .judging import judge
-from .presentation import beside_published, ledger, markdown_table, settings_text, tally_text, verdict_text
+from .presentation import (
+    beside_published,
+    evidence_link,
+    ledger,
+    ledger_text,
+    markdown_table,
+    settings_text,
+    tally_text,
+    verdict_text,
+)
 from .published import is_papers_design, published_table
 from .small_models import submodels
 from .tables import small_model_table, table2, table3
@@ -24,12 +34,15 @@ __all__ = [
     "beside_published",
     "children_with_mean_rho",
     "distorted_scenarios",
+    "evidence_link",
     "figures",
     "gains",
     "held_out_errors",
+    "in_words",
     "is_papers_design",
     "judge",
     "ledger",
+    "ledger_text",
     "markdown_table",
     "most_efficient",
     "published_table",

@@ -6,18 +6,21 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..beyond.averages import Estimate, mean_of
 from ..core.indicators import INDICATORS
 from ..core.moments import Moments
 from ..core.ols import OLS
 from ..core.reference_matrix import reference_correlations, reference_matrix
 from ..simulation import Design, Scenario, paper_scenarios, simulate
 from ..simulation.paper_design import COEFFICIENTS, PARENTS, N, loadings, paper_correlation
+from ..summary import with_errors
 from ..text import minus
 from .cars import CARS_PREDICTORS, car_rows
 from .distortions import distorted_scenarios
+from .figures import rank_correlations
 from .grid import StudyGrid, correlation
 from .small_models import submodels
-from .wording import mean_of
+from .tables import table3
 
 REPS = 1200
 
@@ -48,7 +51,9 @@ def _of_design(seed: int) -> Iterator[Reading]:
         return mean_of(simulate(design, REPS, seed).draws.query("term == 'x1' and rd > 0").rd)
 
     def ei_tracking(reading: str) -> object:
-        return mean_of(StudyGrid(simulate(distorted_scenarios(reading), seed=seed))["spearman_ei"].ravel())
+        lines = rank_correlations(simulate(distorted_scenarios(reading), seed=seed)).query("term == 'EI'")
+        # The scenarios differ by design, so only their own errors count.
+        return Estimate(lines.value.mean(), np.linalg.norm(lines.mcse) / len(lines))
 
     designs = [*paper_scenarios([0.3], [20]), children_with_mean_rho(0.3, 20)]
     yield Reading(
@@ -64,7 +69,7 @@ def _of_design(seed: int) -> Iterator[Reading]:
         "Children of one parent",
         "correlate ρ² with each other",
         "correlate ρ",
-        "x1's mean positive RD in C at ρ = 0.95",
+        f"x1's mean positive RD in C at ρ = 0.95, over {REPS:,} data sets",
         "12",
         *map(mean_positive_rd, [*paper_scenarios([0.95], [200]), Scenario(COEFFICIENTS, alike, 200, N)]),
     )
@@ -91,13 +96,14 @@ def _of_figures(seed: int) -> Iterator[Reading]:
         mean_of(StudyGrid(study)["spearman_ei"][0, 0, 1]),
         mean_of(ranks.xs("ei", level=1).error),
     )
+    totals = with_errors(table3(study)).loc["Total"]
     yield Reading(
         "Table 3's last column",
         "panel A only",
         "all three panels",
         "its total",
         "65.2%",
-        *(mean_of(rows.max_rd, percent=True) for rows in [models.query("sigma == 20"), models]),
+        *(f"{totals[name]}%" for name in ["max_rd_all_percent", "max_rd_any_noise_percent"]),
     )
     hardest = models.query("sigma == 200 and rho == 0.95")
     yield Reading(

@@ -13,6 +13,18 @@ from .verdicts import Judgement, Verdict
 
 # Longer families of numbers are drawn, or given as a table of their own. Only their misses are listed.
 LISTED = 12
+# The site colours bold text by these signs.
+SIGNS = {Verdict.REPLICATES: "✓", Verdict.QUALIFIED: "≈", Verdict.FAILS: "✗", Verdict.UNTESTABLE: "?"}
+# The chapter with a claim's evidence, by the claim's letter.
+CHAPTERS = {
+    "D": "01_design",
+    "Q": "02_coefficient_quality",
+    "R": "03_reference_matrix",
+    "K": "04_contributions",
+    "E": "05_efficiency_indicator",
+    "S": "06_selection",
+    "C": "07_cars93",
+}
 
 
 def settings_text(study: Study) -> str:
@@ -38,11 +50,12 @@ def beside_published(ours: pd.DataFrame, number: int, study: Study) -> pd.DataFr
 def verdict_text(judgement: Judgement) -> str:
     """The claim, its verdict and the evidence, as a Markdown quotation."""
     claim, several = judgement.claim, len(judgement.readings) > 1
-    parts = [f"**Claim {claim.id}.** {claim.says}", f"**Verdict: {judgement.verdict}.** {finding(judgement)}"]
+    verdict = f"**{SIGNS[judgement.verdict]} Verdict: {judgement.verdict}.** {finding(judgement)}"
+    parts = [f"**Claim {claim.id}.** {claim.says}", verdict]
     numbers, statements = judgement.numbers, judgement.statements
     if several and len(numbers):
         cells = numbers.assign(
-            text=[f"{_range(row)}{'' if row.inside else ' ✗'}" for row in numbers.itertuples()]
+            text=[f"{_range(row)}{'' if row.inside else ' **✗**'}" for row in numbers.itertuples()]
         )
         columns = {name: rows.text.to_numpy() for name, rows in cells.groupby("reading", sort=False)}
         first = numbers[numbers.reading == numbers.reading[0]]
@@ -77,11 +90,29 @@ def ledger(judgements: Mapping[str, Judgement]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["id", "says", "verdict", "evidence"])
 
 
+def ledger_text(judgements: Mapping[str, Judgement]) -> str:
+    """The ledger as a Markdown table, in which each claim links to its evidence."""
+    rows = [
+        (
+            f"{evidence_link(id)}. {j.claim.says}",
+            f"**{SIGNS[j.verdict]} {j.verdict.capitalize()}.** {finding(j)}",
+        )
+        for id, j in judgements.items()
+    ]
+    return markdown_table(pd.DataFrame(rows, columns=["The paper says", "We found"]))
+
+
+def evidence_link(id: str) -> str:
+    """A claim's id as a Markdown link, for use in a chapter."""
+    return f"[{id}]({CHAPTERS[id[0]]}.ipynb#claim-{id.lower()})"
+
+
 def tally_text(judgements: Mapping[str, Judgement]) -> str:
     """A Markdown list of the claims under each verdict."""
     groups = {verdict: [id for id, j in judgements.items() if j.verdict == verdict] for verdict in Verdict}
     return "\n".join(
-        f"- **{verdict.capitalize()}** ({len(ids)}): {listing(ids, most=len(ids)) or 'none'}."
+        f"- **{SIGNS[verdict]} {verdict.capitalize()}** ({len(ids)}): "
+        f"{listing(map(evidence_link, ids), most=len(ids)) or 'none'}."
         for verdict, ids in groups.items()
     )
 
@@ -99,7 +130,7 @@ def _numbers_as_text(numbers: pd.DataFrame) -> pd.DataFrame:
             minus(row.printed),
             _shown(row.ours, row),
             _range(row),
-            "yes" if row.inside else "**no**",
+            "yes" if row.inside else "**✗ no**",
         )
         for row in numbers.itertuples()
     ]
@@ -120,4 +151,4 @@ def _bullet(row: pd.Series, reruns: int) -> str:
     notes += [] if row.central else ["a side point"]
     reading = f"*{row.reading.capitalize()}.* " if row.reading else ""
     ending = f" ({'; '.join(notes)})" if notes else ""
-    return f"- **{'Holds' if row.holds else 'Fails'}**{ending}: {reading}{row.label}"
+    return f"- **{'✓ Holds' if row.holds else '✗ Fails'}**{ending}: {reading}{row.label}"

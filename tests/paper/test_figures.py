@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib.text import Text
 from scipy import stats
 
 import regsim_helpers as rs
@@ -9,6 +10,7 @@ from regsim_helpers import paper
 from regsim_helpers.display import png
 from regsim_helpers.paper.grid import DERIVED, DrawnGrid, ResampledGrid, StudyGrid
 from regsim_helpers.plots import replication as plots
+from regsim_helpers.plots.phone import for_phones
 
 
 @pytest.fixture(scope="module")
@@ -106,3 +108,20 @@ def test_the_small_models_table_equals_plain_pandas(study):
     ours, models = paper.small_model_table(study).loc["x3, x4, x10"], study.models
     assert ours.kept_percent == pytest.approx(100 * (models.other_r2 / models.r2).mean())
     assert ours.correlation == pytest.approx(models.other_r2.corr(models.r2))
+
+
+@pytest.mark.parametrize("layout", [lambda figure: figure, for_phones], ids=["wide", "phone"])
+def test_each_name_is_tied_to_its_line_and_clear_of_the_others(layout):
+    study = rs.simulate(rs.paper_scenarios(), 20)
+    figure = layout(plots.paper_figure(study, 4))
+    figure.draw_without_rendering()
+    axes = figure.axes[-1]
+    ends = paper.figures.response_correlations(study).query("sigma == 200 and rho == 0.95")
+    assert {name.get_text(): name.xy[1] for name in axes.texts} == dict(
+        zip(ends.term, ends.value, strict=True)
+    )
+    heights = {name.get_text(): Text.get_window_extent(name).intervaly.mean() for name in axes.texts}
+    assert np.diff(sorted(heights.values())).min() >= 8.5 / 72 * figure.dpi
+    assert (
+        heights["x10"] < axes.transData.transform((0, ends.set_index("term").value.x6))[1] - 0.25 * figure.dpi
+    )

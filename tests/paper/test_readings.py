@@ -8,6 +8,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 import regsim_helpers as rs
 from regsim_helpers import paper
 from regsim_helpers.paper.cars import car_rows
+from regsim_helpers.summary import with_errors
 
 RHO, N = 0.6, 200_000
 
@@ -67,4 +68,7 @@ def test_our_reading_is_the_nearer_to_each_published_number():
     found = paper.readings()
     published, ours, other = (number(found[name]) for name in ["published", "with_ours", "with_other"])
     assert published.count() == 7
+    # Chapters 6 and 8 both print this number.
+    table3 = with_errors(paper.table3(rs.simulate(rs.paper_scenarios(), seed=1)))
+    assert f"{table3.max_rd_any_noise_percent.Total}%" in list(found.with_other)
     assert ((ours - published).abs() < (other - published).abs())[published.notna()].all()
