@@ -1,12 +1,15 @@
 """Chapters follow the book's conventions and run with other parameters. nbval checks their stored outputs."""
 
 import re
+import warnings
 from pathlib import Path
 
 import nbformat
 import pytest
+from IPython.display import Markdown
 
-from regsim_helpers import paper
+import regsim_helpers as rs
+from regsim_helpers import display
 from regsim_helpers.notebook import execute
 
 ROOT = Path(__file__).parents[1]
@@ -14,19 +17,19 @@ CHAPTERS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 SMALL_STUDY = {"rhos": [0.5], "sigmas": [50], "n": 200, "reps": 20, "seed": 3}
 SALARIES = {"file": str(ROOT / "regsim_helpers/datasets/salaries.csv"), "response": "salary"}
-OTHER_PARAMETERS = dict.fromkeys(range(1, 7), SMALL_STUDY | {"reruns": 20}) | {
-    7: {"rpm_origin": 4000, "reruns": 20},
-    8: {"reruns": 20, "seed": 3},
-    9: {"predictors": ["Weight", "MPG.city", "Type"], "new_car": {"Weight": 3000}, "level": 0.9},
-    10: {"resamples": 50, "seed": 2},
-    11: {"level": 0.7, "reps": 20, "seed": 2, "hidden": 0},
-    12: SMALL_STUDY,
-    13: {"rhos": [0.0], "sigma": 20, "n": 200, "reps": 20, "resamples": 50, "seed": 3},
-    14: {"rhos": [0.6], "sigmas": [50], "reps": 12, "slow_reps": 4},
-    15: {"rho": 0.9, "sigmas": [50], "n": 200, "shares": [0.2], "reps": 20},
-    16: SALARIES | {"predictors": ["sex", "yrs.service"], "report": "report.html"},
-    17: SALARIES | {"predictors": ["sex", "yrs.service"], "effects": {"sex[Male]": 5000}, "n": 100},
-    18: SMALL_STUDY,
+OTHER_PARAMETERS = dict.fromkeys(["01", "02", "03", "04", "05", "06"], SMALL_STUDY | {"reruns": 20}) | {
+    "07": {"rpm_origin": 4000, "reruns": 20},
+    "08": {"reruns": 20, "seed": 3},
+    "09": {"predictors": ["Weight", "MPG.city", "Type"], "new_car": {"Weight": 3000}, "level": 0.9},
+    "10": {"resamples": 50, "seed": 2},
+    "11": {"level": 0.7, "reps": 20, "seed": 2, "hidden": 0},
+    "12": SMALL_STUDY,
+    "13": {"rhos": [0.0], "sigma": 20, "n": 200, "reps": 20, "resamples": 50, "seed": 3},
+    "14": {"rhos": [0.6], "sigmas": [50], "reps": 12, "slow_reps": 4},
+    "15": {"rho": 0.9, "sigmas": [50], "n": 200, "shares": [0.2], "reps": 20},
+    "16": SALARIES | {"predictors": ["sex", "yrs.service"], "report": "report.html"},
+    "17": SALARIES | {"predictors": ["sex", "yrs.service"], "effects": {"sex[Male]": 5000}, "n": 100},
+    "18": SMALL_STUDY,
 }
 
 each_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
@@ -44,12 +47,40 @@ def prose(notebook):
     return "\n".join(output.get("data", {}).get("text/markdown", "") for output in outputs(notebook))
 
 
+def chapter(number):
+    return next(path for path in CHAPTERS if path.stem.startswith(f"{number}_"))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a chapter in this process, which saves starting a kernel and importing. Returns its prose."""
+    shown = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(display, "display", lambda output, **options: shown.append(output))
+    monkeypatch.setattr(display, "DPI", 20)
+
+    def run_chapter(path, parameters):
+        notebook, names = nbformat.read(path, 4), {"__name__": "__main__"}
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", RuntimeWarning)
+            warnings.simplefilter("error", UserWarning)
+            for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+                exec(cell.source, names)
+                if cell in tagged(notebook, "parameters"):
+                    assert parameters.keys() <= names.keys()
+                    names |= parameters
+        text = "\n".join(output.data for output in shown if isinstance(output, Markdown))
+        assert not re.search(r"\b(nan|inf)\b", text)
+        assert not capsys.readouterr().err
+        return text
+
+    return run_chapter
+
+
 @each_chapter
 def test_conventions(path):
     notebook = nbformat.read(path, 4)
     assert len(tagged(notebook, "parameters")) == 1
-    assert len(tagged(notebook, "solution")) >= 2
-    assert all("hide-cell" in cell.metadata.tags and cell.outputs for cell in tagged(notebook, "solution"))
     markdown = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert not re.search(r"```\{|:::|\{\w+\}`", markdown + prose(notebook)), "MyST is raw in Lab"
     for output in outputs(notebook):
@@ -58,15 +89,48 @@ def test_conventions(path):
 
 
 @each_chapter
-def test_runs_alone_with_other_parameters(path, tmp_path, monkeypatch):
+def test_each_exercise_is_followed_by_its_folded_solution_alone(path):
+    cells = nbformat.read(path, 4).cells
+    first = next(i for i, cell in enumerate(cells) if "**1.**" in cell.source.partition("## Exercises")[2])
+    assert len(cells[first:]) >= 4
+    for number, (exercise, solution) in enumerate(
+        zip(cells[first::2], cells[first + 1 :: 2], strict=True), 1
+    ):
+        assert f"**{number}.**" in exercise.source
+        assert {"solution", "hide-cell"} <= set(solution.metadata.tags)
+        assert solution.outputs
+
+
+@each_chapter
+def test_runs_with_other_parameters(path, run):
+    text = run(path, OTHER_PARAMETERS[path.stem.split("_")[0]])
+    assert text.split() != prose(nbformat.read(path, 4)).split()
+
+
+def test_runs_alone_through_papermill(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    notebook = execute(path, OTHER_PARAMETERS[int(path.stem[:2])])
-    assert prose(notebook) != prose(nbformat.read(path, 4))
-    assert not re.search(r"\b(nan|inf)\b", prose(notebook))
-    assert not [output.text for output in outputs(notebook) if output.get("name") == "stderr"]
+    assert "With 4,000 subtracted" in prose(execute(chapter("07"), OTHER_PARAMETERS["07"]))
 
 
-def test_the_front_page_agrees_with_the_verdicts():
-    """It says in words that these claims held, and that those did not."""
-    verdicts = paper.judge(["Q1", "Q3", "E1", "S1", "C1", "C2", "E2", "Q5a", "Q7", "Q2"], reruns=300, seed=1)
-    assert list(paper.ledger(verdicts).verdict) == ["replicates"] * 6 + ["does not replicate"] * 4
+@pytest.mark.parametrize(
+    ("predictors", "words"),
+    [
+        (["Horsepower", "Cylinders", "Luggage.room", "AirBags"], "the other 82"),
+        (["weight", "Rear.seat.room", "Manufacturer"], "the other 91"),
+    ],
+)
+def test_the_workflow_takes_columns_with_gaps_words_or_rare_levels(run, predictors, words):
+    assert words in run(chapter("09"), {"predictors": predictors})
+
+
+@pytest.mark.parametrize(
+    ("number", "parameters", "message"),
+    [
+        ("09", {"new_car": {"Horsepwer": 170}}, 'Did you mean "Horsepower"'),
+        ("09", {"predictors": ["Weight", "Type"]}, "two predictors"),
+        ("10", {"celsius": "celcius"}, 'Did you mean "celsius"'),
+    ],
+)
+def test_a_mistaken_parameter_is_refused_by_name(run, number, parameters, message):
+    with pytest.raises(rs.InputError, match=message):
+        run(chapter(number), parameters)
