@@ -21,6 +21,7 @@ sphinx:
     autodoc_typehints: none
     default_role: code
     html_css_files: [regsim.css]
+    html_js_files: [regsim.js]
     html_static_path: [book/static]
     myst_heading_anchors: 3
     nb_mime_priority_overrides: [[html, application/vnd.vegalite.v5+json, 5]]

@@ -1,22 +1,18 @@
+# A chapter's number comes from its file's name.
 format: jb-book
 root: book/index
 parts:
   - caption: The paper, replicated
-    numbered: 1
     chapters:
       - glob: notebooks/0[1-8]_*
   - caption: Regression in practice
-    numbered: 1
     chapters:
       - file: notebooks/09_workflow
-      - file: notebooks/10_collinearity
-      - file: notebooks/11_confounding
+      - glob: notebooks/1[01]*
   - caption: Beyond the paper
-    numbered: 1
     chapters:
-      - glob: notebooks/1[2-5]_*
+      - glob: notebooks/1[2-5]*
   - caption: Your turn
-    numbered: 1
     chapters:
       - glob: notebooks/1[6-8]_*
   - caption: Manual
@@ -36,6 +32,7 @@ parts:
       - file: book/manual/api
   - caption: Look it up
     chapters:
+      - file: book/figures
       - file: book/indicators
       - file: book/glossary
       - file: book/bibliography
