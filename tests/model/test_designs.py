@@ -151,7 +151,8 @@ def test_lags_and_the_durbin_watson_test_follow_time_within_each_cluster(panel):
     paired = panel[["firm", "year", "y"]].merge(earlier)
     assert_allclose(analysis.coefficients.estimate, smf.ols("y ~ x", paired).fit().params)
     # The firms' effects are in the residuals, unless they are absorbed.
-    assert analysis.durbin_watson.conclusion == "positive autocorrelation"
+    apart = rs.analyze(shuffled(panel.eval("y = y + firm")), "y ~ x", cluster="firm", time="year")
+    assert apart.durbin_watson.conclusion == "positive autocorrelation"
     rng, p = np.random.default_rng(0), []
     for _ in range(100):
         rows = panel.assign(y=panel.firm + rng.normal(size=len(panel)))
