@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .core.moments import Moments
     from .core.ols import OLS
     from .core.selection.rules import selecting
+    from .report.side_by_side import side_by_side
     from .simulation import Blocks, FixedDesign, Scenario, Study, paper_scenarios, simulate
 
 __version__ = "0.1.0"
@@ -33,6 +34,7 @@ __all__ = [
     "paper_scenarios",
     "plots",
     "selecting",
+    "side_by_side",
     "simulate",
 ]
 
@@ -41,6 +43,7 @@ _HOMES = {
     "core.moments": ["Moments"],
     "core.ols": ["OLS"],
     "core.selection.rules": ["selecting"],
+    "report.side_by_side": ["side_by_side"],
     "simulation": ["Blocks", "FixedDesign", "Scenario", "Study", "paper_scenarios", "simulate"],
 }
 

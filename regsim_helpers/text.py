@@ -1,5 +1,6 @@
 """Numbers, lists and names in words. Nothing here loads a numerical library."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import accumulate
@@ -7,6 +8,12 @@ from math import isfinite, isnan
 
 # The most characters in an ordinary name. A survey's questions are longer.
 PHRASE = 30
+# A terminal would obey these, and the marks that reverse the direction of text.
+CONTROL_CODES = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return CONTROL_CODES.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def matching(name: object, known: Iterable[str]) -> list[str]:
@@ -24,7 +31,7 @@ def folded(name: object) -> str:
 
 def quoted(name: object) -> str:
     """A user's name or value in quotes, on one line."""
-    return '"' + " ".join(str(name).splitlines()) + '"'
+    return '"' + printable(" ".join(str(name).splitlines())) + '"'
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

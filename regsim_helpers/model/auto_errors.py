@@ -186,16 +186,18 @@ def _in_groups(
 ) -> Design | None:
     """The `leading` column whose groups are most alike, and then a `clear` one that adds to it."""
     first = max(leading, key=lambda grouping: grouping.icc, default=None)
-    swept = {name: compact(codes) for name, codes in absorbed.items()}
-    name = max(swept, key=lambda name: group_count(swept[name]), default=None)
-    if name is not None and group_count(swept[name]) >= FEWEST_GROUPS:
+    swept = {
+        name: own for name, codes in absorbed.items() if group_count(own := compact(codes)) >= FEWEST_GROUPS
+    }
+    if names := sorted([n for n in swept if not is_clock(n)] or swept, key=lambda n: -group_count(swept[n])):
         # Absorbing a group's mean hides from the test whatever else its rows share.
-        evidence = f"absorbing {quoted(name)} removes only the mean of what a group's rows share"
-        if first is None or is_nested(first.codes, swept[name]):
-            return replace(design, cluster=(name,), evidence=evidence)
-        evidence += f", and {_evidence(first)}"
-        names = (first.name,) if is_nested(swept[name], first.codes) else (first.name, name)
-        return replace(design, cluster=names, evidence=evidence)
+        evidence = f"absorbing {quoted(names[0])} removes only the mean of what a group's rows share"
+        other, codes = (first.name, first.codes) if first else (names[-1], swept[names[-1]])
+        if is_nested(codes, swept[names[0]]):
+            return replace(design, cluster=(names[0],), evidence=evidence)
+        evidence += f", and {_evidence(first)}" if first else ""
+        cluster = (other,) if is_nested(swept[names[0]], codes) else (other, names[0])
+        return replace(design, cluster=cluster, evidence=evidence)
     if first is None:
         return None
     others = [found for other in clear if other is not first and (found := _beyond(first, other, scores))]

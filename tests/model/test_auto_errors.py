@@ -108,6 +108,11 @@ def test_a_named_column_wins_and_the_default_table_stays_classical():
     assert rs.analyze(rows, "y ~ x | school").repaired.errors == "cr3"
 
 
+def test_an_absorbed_firm_is_the_cluster_even_where_the_years_are_more():
+    rows = grouped(np.random.default_rng(8), 11, 20).assign(year=lambda d: 1935 + d.index % 20)
+    assert 'for the 11 groups of "school" (' in rs.analyze(rows, "y ~ x | school + year").repaired.choice
+
+
 def test_groups_are_found_in_a_file_and_in_a_dask_frame(tmp_path):
     dd = pytest.importorskip("dask.dataframe")
     rows = grouped(np.random.default_rng(9)).sample(frac=1, random_state=1).reset_index(drop=True)
