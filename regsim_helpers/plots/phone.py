@@ -92,7 +92,8 @@ def _narrow_legends(figure: Figure) -> int:
         labels = [text.get_text() for text in legend.get_texts()]
         # A legend's key takes the room of about six letters.
         columns = max((TITLE_LETTERS + 12) // (max(map(len, labels), default=0) + 6), 1)
-        legend.remove()
+        # In a copy, `legend.remove` would look in the original figure.
+        figure.legends.remove(legend)
         figure.legend(legend.legend_handles, labels, loc="outside upper center", ncols=columns)
         lines += -(-len(labels) // columns)
     return lines
