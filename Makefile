@@ -31,6 +31,7 @@ lab: $(READY)  ## Open the notebooks
 	$(BIN)/jupyter lab notebooks
 
 bench: $(READY)  ## Time every job beside its peer
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(TOPICS)
 
 clean:

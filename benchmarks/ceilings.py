@@ -49,10 +49,12 @@ def refused(job: Callable[[], object]) -> None:
 
 def long_jobs() -> Iterator[tuple[list[str], bool]]:
     text, binary = csv_file(10_000_000, 10), parquet_file(10_000_000, 10)
+    grouped = csv_file(10_000_000, 10, 100_000)
     analyze = [*REGSIM, "analyze", "--response", "y"]
     simulate = [*REGSIM, "simulate", "--rho", 0.9, "--sigma", 100, "--reps", 1e7]
     for name, arguments, ceiling in [
-        ("`regsim analyze`, CSV of 10 million × 10", [*analyze, text], 600),
+        ("`regsim analyze`, CSV of 10 million × 10, with the verdicts", [*analyze, text], 600),
+        ("The same, in 100,000 clusters", [*analyze, grouped, "--cluster", "group"], 600),
         ("The same, with the residual tests", [*analyze, text, "--tables", "fit", "tests"], 600),
         ("`regsim analyze`, Parquet of 10 million × 10", [*analyze, binary], 600),
         ("`regsim simulate`, 10 million replications", simulate, 1000),
@@ -66,6 +68,10 @@ def long_jobs() -> Iterator[tuple[list[str], bool]]:
     name = f"`regsim report`, a million × 20, giving {size:.1f} MB of HTML"
     cells = [name, duration(seconds), f"{peak:,.0f} MB", "60 s, 2,000 MB, 5 MB of HTML"]
     yield cells, seconds >= 60 or peak >= 2000 or size >= 5
+    seconds, peak = measured(*REGSIM, "report", parquet_file(4000, 1900), "--response", "y", "-o", page)
+    yield ["`regsim report`, 4,000 × 1,900", duration(seconds), f"{peak:,.0f} MB", "60 s"], seconds >= 60
+    seconds, peak = measured(*REGSIM, "plan", parquet_file(2000, 500), "--response", "y")
+    yield ["`regsim plan`, 500 columns", duration(seconds), f"{peak:,.0f} MB", "1,000 MB"], peak >= 1000
 
 
 def rows() -> Iterator[tuple[list[str], bool]]:

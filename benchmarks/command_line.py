@@ -1,9 +1,10 @@
 """Whole commands, start-up included, beside the script that one would write."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 
 from .inputs import csv_file
-from .timing import Race, command
+from .timing import Race, Seconds, best_time, command
 
 SCRIPT = """
 import sys, numpy as np, pandas as pd, statsmodels.api as sm
@@ -12,6 +13,7 @@ x = pd.get_dummies(data.drop(columns="y"), drop_first=True, dtype=float)
 print(sm.OLS(data.y, sm.add_constant(x)).fit().summary())
 print(np.linalg.inv(np.corrcoef(x.T)).diagonal())
 """
+TABLES = ["--tables", "coefficients", "indicators"]
 
 
 def races() -> Iterator[Race]:
@@ -27,11 +29,11 @@ def races() -> Iterator[Race]:
         ("a million rows with a factor", (1_000_000, 10, 20), None),
     ]:
         path = csv_file(*shape)
-        ours = command("-m", "regsim_helpers", "analyze", path, "--response", "y")
-        yield Race(
-            f"`regsim analyze`, {name}",
-            ours,
-            "pandas and statsmodels script",
-            command("-c", SCRIPT, path),
-            floor,
-        )
+        usual = ["-m", "regsim_helpers", "analyze", path, "--response", "y"]
+        script = cache(partial(best_time, command("-c", SCRIPT, path)))
+        for job, arguments, least in [
+            (f"`regsim analyze --tables coefficients indicators`, {name}", TABLES, floor),
+            ("The same, with the default output and its verdicts", [], None),
+        ]:
+            peer = "pandas and statsmodels script"
+            yield Race(job, command(*usual, *arguments), peer, lambda s=script: Seconds(s()), least)

@@ -23,11 +23,17 @@ TABLES = [
     "dfbetas",
     "tests",
     "durbin_watson",
-    "findings",
+    "trust",
+    "effects",
 ]
 PLOTS = ["coefficients", "correlations", "scatter", "added_variable", "residuals", "qq", "influence"]
 JOBS: dict[str, Callable[[rs.Analysis, Any], object]] = {
     **{f"`{name}`": lambda a, data, name=name: getattr(a, name) for name in TABLES},
+    "`cluster`": lambda a, data: rs.analyze(data, "y", cluster="group").coefficients,
+    "`absorb`": lambda a, data: rs.analyze(data, "y", absorb="group").coefficients,
+    "`time`": lambda a, data: rs.analyze(data.assign(t=data.index), "y", time="t").coefficients,
+    "`audit`": lambda a, data: repr(a.audit("x9")),
+    "`by`": lambda a, data: repr(a.by("group")),
     "`predict`": lambda a, data: a.predict(data),
     "`compare`": lambda a, data: rs.compare(rs.analyze(data, "y", ["x1"]), a),
     "`changes`": lambda a, data: a.changes(without=[0, 1]),

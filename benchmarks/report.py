@@ -22,5 +22,5 @@ def races() -> Iterator[Race]:
         command(*REPORT, CARS, *CARS_MODEL.split(), "-o", folder() / "cars.html"),
         "importing statsmodels and seaborn",
         command("-c", "import statsmodels.api, seaborn"),
-        0.25,
+        0.5,
     )

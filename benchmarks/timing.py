@@ -1,5 +1,6 @@
 """Time a job beside its peer, in the same run."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,12 @@ class Unavailable(Exception):
     """The peer is not installed."""
 
 
+def cpu_time() -> float:
+    """Of this process, and of the children that have ended."""
+    children = os.times()
+    return time.process_time() + children.children_user + children.children_system
+
+
 @dataclass(frozen=True)
 class Race:
     """`floor` is how many times as fast as the peer we must be, if anything is promised."""
@@ -25,26 +32,30 @@ class Race:
     peer_name: str
     peer: Callable[[], object]
     floor: float | None = None
+    clock: Callable[[], float] = cpu_time
 
 
-def best_time(job: Callable[[], object], budget: float = 2.0) -> float:
+def best_time(job: Callable[[], object], budget: float = 2.0, clock: Callable[[], float] = cpu_time) -> float:
     """The shortest of as many runs as fit in the budget, and of at least two unless one is very long."""
     times: list[float] = []
     began = time.perf_counter()
     while time.perf_counter() - began < (budget if len(times) > 1 else 5 * budget):
-        start = time.perf_counter()
+        start = clock()
         result = job()
-        times.append(result if isinstance(result, Seconds) else time.perf_counter() - start)
+        times.append(result if isinstance(result, Seconds) else clock() - start)
     return min(times)
 
 
 def in_r(setup: str, timed: str, package: str = "stats") -> Seconds:
-    """The elapsed time of the R expression `timed`."""
+    """The CPU time of the R expression `timed`, repeated if it is too short for R's clock."""
     if shutil.which("Rscript") is None:
         raise Unavailable("R is not installed")
     code = f"""if (!require({package}, quietly = TRUE)) quit(status = 3)
         {setup}
-        start <- Sys.time(); invisible({{{timed}}}); cat(as.numeric(Sys.time() - start, units = "secs"))"""
+        runs <- 0; start <- proc.time()
+        repeat {{ invisible({{{timed}}}); runs <- runs + 1; used <- sum((proc.time() - start)[1:2])
+                  if (used > 0.2) break }}
+        cat("", used / runs)"""
     result = subprocess.run(["Rscript", "-"], input=code, capture_output=True, text=True)
     if result.returncode == 3:
         raise Unavailable(f"R lacks {package}")

@@ -14,8 +14,18 @@ if TYPE_CHECKING:
     from .core.moments import Moments
     from .core.ols import OLS
     from .core.selection.rules import selecting
+    from .reading import ReadOptions
     from .report.side_by_side import side_by_side
-    from .simulation import Blocks, FixedDesign, Scenario, Study, paper_scenarios, simulate
+    from .simulation import (
+        Blocks,
+        FixedDesign,
+        Population,
+        Scenario,
+        Study,
+        paper_scenarios,
+        read_design,
+        simulate,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,6 +36,8 @@ __all__ = [
     "FixedDesign",
     "InputError",
     "Moments",
+    "Population",
+    "ReadOptions",
     "Scenario",
     "Study",
     "analyze",
@@ -33,6 +45,7 @@ __all__ = [
     "datasets",
     "paper_scenarios",
     "plots",
+    "read_design",
     "selecting",
     "side_by_side",
     "simulate",
@@ -43,8 +56,18 @@ _HOMES = {
     "core.moments": ["Moments"],
     "core.ols": ["OLS"],
     "core.selection.rules": ["selecting"],
+    "reading": ["ReadOptions"],
     "report.side_by_side": ["side_by_side"],
-    "simulation": ["Blocks", "FixedDesign", "Scenario", "Study", "paper_scenarios", "simulate"],
+    "simulation": [
+        "Blocks",
+        "FixedDesign",
+        "Population",
+        "Scenario",
+        "Study",
+        "paper_scenarios",
+        "read_design",
+        "simulate",
+    ],
 }
 
 

@@ -63,7 +63,7 @@ def test_at_the_lower_bounds(wheel, tmp_path):
     needed = project["dependencies"] + project["optional-dependencies"]["dask"]
     programs = install(tmp_path, wheel, "pytest", "openpyxl", *(line.replace(">=", "==") for line in needed))
     assert_commands_work(programs, tmp_path)
-    packages = ["core", "tables", "simulation", "analysis", "plots", "report", "cli"]
+    packages = ["core", "reading", "model", "simulation", "analysis", "plots", "report", "cli"]
     run(
         programs / "pytest",
         "-q",

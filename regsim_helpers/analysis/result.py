@@ -208,6 +208,8 @@ class Analysis(Judging, Interpreting, Ranking, Presenting):
 
         Numeric predictors are drawn as normal with their observed means and covariances. A model with
         factors, interactions, weights or no intercept keeps its observed rows, and draws only the noise.
+        With clusters, time, absorbed effects, survey weights or robust errors, each slope keeps its design
+        effect and its degrees of freedom in this table.
 
         Args:
             coefficients: The effects worth finding, in the data's units: a dict by model column, or a
