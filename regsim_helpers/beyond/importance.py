@@ -10,11 +10,11 @@ from ..core.importance.other_measures import car_and_johnson, first_and_last, pr
 from ..core.importance.shapley import shapley
 from ..core.moments import Array, Moments
 from ..core.ols import OLS, t_p_value
-from ..core.term_sets import Players, members
+from ..core.term_sets import Terms, members
 from ..errors import find
 from ..simulation import Scenario, simulate
 from ..simulation.design import Design
-from ..simulation.run import run_study
+from ..simulation.run import without_warnings
 from .averages import averaged, root_mean_square
 
 
@@ -23,14 +23,14 @@ def true_measures(scenarios: Iterable[Design]) -> pd.DataFrame:
     frames = []
     for scenario in scenarios:
         moments = scenario.population()
-        players = Players.of(moments, None)
+        terms = Terms.of(moments, None)
         columns = {
             "slope": scenario.coefficients,
             "shapley": shapley(moments),
-            "pratt": pratt(moments, players),
+            "pratt": pratt(moments, terms),
         }
-        columns["car"], columns["johnson"] = car_and_johnson(moments, players)
-        columns["first"], columns["last"] = first_and_last(moments, players)
+        columns["car"], columns["johnson"] = car_and_johnson(moments, terms)
+        columns["first"], columns["last"] = first_and_last(moments, terms)
         frames.append(pd.DataFrame({**scenario.labels, "term": scenario.names, **columns}))
     return pd.concat(frames, ignore_index=True)
 
@@ -77,7 +77,8 @@ def pure_noise(sizes: Iterable[int], reps: int, seed: int, useful: int = 9) -> p
     """By `n`: how often a predictor tied to nothing has a `high_ei`, above .5, or is `significant`."""
     slopes = [*np.ones(useful), 0]
     scenarios = [Scenario(slopes, 0.0, 3, n, labels={"size": n}) for n in sizes]
-    draws = run_study(scenarios, reps, seed).draws.query("true == 0")
+    with without_warnings():
+        draws = simulate(scenarios, reps, seed).draws.query("true == 0")
     p = t_p_value(draws.t.to_numpy(), draws["size"].to_numpy() - len(slopes) - 1)
     flags = {"high_ei": draws.ei > 0.5, "significant": p < 0.05}
     return averaged(draws.assign(**flags, n=draws["size"]), ["n"], list(flags))

@@ -12,10 +12,9 @@ from ..core.moments import Array
 from ..errors import InputError, whole_number
 from ..progress import progress_bar
 from ..simulation.design import Design
-from ..simulation.replication import blocks
+from ..simulation.replication import batches
+from ..simulation.samples import FOLDS
 from .tournament_field import ENTRANTS, Entry, agreement, equal_size, judge, play
-
-FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,9 +111,9 @@ def tournament(
 
 def _contest(design: Design, reps: int, slow_reps: int, seed: int) -> dict[Entry, dict[str, Array]]:
     parts = defaultdict(list)
-    for block in blocks([design], reps, seed, "auto"):
-        moments = block.moments(FOLDS)
-        for entry, (kept, slopes) in play(moments, equal_size(design), slow_reps - block.first).items():
+    for batch in batches([design], reps, seed):
+        moments = batch.data_sets(FOLDS).moments
+        for entry, (kept, slopes) in play(moments, equal_size(design), slow_reps - batch.first).items():
             parts[entry].append(judge(design, kept, slopes, moments[: len(kept)]) | {"kept": kept})
     results: dict[Entry, dict[str, Any]] = {}
     for entry, judged in parts.items():

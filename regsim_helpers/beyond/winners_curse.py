@@ -5,14 +5,15 @@ import pandas as pd
 
 from ..core.ols import t_p_value
 from ..core.selection.rules import selecting
-from ..simulation import Scenario, Study
-from ..simulation.run import run_study
+from ..simulation import Scenario, Study, simulate
+from ..simulation.run import without_warnings
 from ..simulation.theory import Theory
 
 
 def best_of_noise(p: int, n: int, reps: int, seed: int) -> pd.Series:
     """For each data set: the p-value of the best of `p` useless predictors, fitted alone."""
-    study = run_study([Scenario(np.zeros(p), n=n)], reps, seed, measure=selecting("best_subset", size=1))
+    with without_warnings():
+        study = simulate(Scenario(np.zeros(p), n=n), reps, seed, measure=selecting("best_subset", size=1))
     r = study.draws.query("selected").r.to_numpy()
     return pd.Series(t_p_value(r * np.sqrt((n - 2) / (1 - r**2)), n - 2))
 

@@ -2,10 +2,22 @@
 
 from .blocks import Blocks
 from .design import Design
+from .design_file import read_design
 from .fixed import FixedDesign
 from .paper_design import paper_scenarios
+from .population import Population
 from .run import simulate
 from .scenario import Scenario
 from .study import Study
 
-__all__ = ["Blocks", "Design", "FixedDesign", "Scenario", "Study", "paper_scenarios", "simulate"]
+__all__ = [
+    "Blocks",
+    "Design",
+    "FixedDesign",
+    "Population",
+    "Scenario",
+    "Study",
+    "paper_scenarios",
+    "read_design",
+    "simulate",
+]

@@ -58,6 +58,11 @@ class FixedDesign(Design):
             "predictors": "fixed",
         }
 
+    def record(self) -> dict[str, Any]:
+        rows = self.observed
+        observed = {"n": int(rows.n), "weight": float(rows.weight), "intercept": bool(rows.intercept)}
+        return super().record() | {"observed": observed}
+
     def draw_moments(self, rng: np.random.Generator, reps: int) -> Moments:
         df = self.n - self.p - self.observed.intercept
         if df < 1:

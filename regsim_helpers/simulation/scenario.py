@@ -1,4 +1,4 @@
-"""Normal predictors with any correlation, and three kinds of noise."""
+"""Normal predictors with any correlation, and any noise."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from ..core.moments import Array, Moments
 from ..errors import InputError, one_of
-from ..text import counted
-from .design import Design, number, numbers
+from ..text import counted, quoted
+from .dependence import Dependence
+from .design import Design, name_of, number, numbers
 
 # Each turns standard normal errors into errors of variance 1, given the first predictor's z-score.
 NOISES: dict[str, Callable[[Array, Array, np.random.Generator], Array]] = {
@@ -20,7 +21,7 @@ NOISES: dict[str, Callable[[Array, Array, np.random.Generator], Array]] = {
 
 
 class Scenario(Design):
-    """Independent rows with normal predictors and `y = intercept + X · coefficients + noise`.
+    """Rows with normal predictors and `y = intercept + X · coefficients + noise`.
 
     Args:
         coefficients: The true slopes.
@@ -31,6 +32,13 @@ class Scenario(Design):
         sds: Their standard deviations, likewise.
         noise: `"normal"`, `"heavy_tailed"` (Student's t with 5 degrees of freedom) or `"heteroscedastic"`
             (its variance grows e-fold with each SD of the first predictor). Overall its SD is `sigma`.
+            Or your own `noise(rng, x)`: from a NumPy generator and the `(n, p)` predictors to `n` errors,
+            which are multiplied by `sigma`.
+        groups: How many groups of equal size the rows fall into.
+        icc: The share of the variance that a group has in common, as a normal effect. One number serves the
+            predictors and the noise; a pair gives each its own.
+        serial: The correlation of neighbours in time (AR(1)), within each group if there are any. One number
+            or a pair, likewise. With `icc`, it is that of what the group's effect leaves.
         intercept: The true intercept.
         names: The predictors' names; `x1`, `x2`, … by default.
         labels: Columns that mark this scenario's rows in a study, such as `{"rho": 0.3}`.
@@ -45,7 +53,10 @@ class Scenario(Design):
         *,
         means: ArrayLike = 1.0,
         sds: ArrayLike = 1.0,
-        noise: str = "normal",
+        noise: str | Callable[[np.random.Generator, Array], ArrayLike] = "normal",
+        groups: int | None = None,
+        icc: ArrayLike = 0.0,
+        serial: ArrayLike = 0.0,
         intercept: float = 0.0,
         names: Sequence[str] | None = None,
         labels: Mapping[str, Any] | None = None,
@@ -56,8 +67,11 @@ class Scenario(Design):
         self.sds = _one_each("sds", sds, self.p)
         if (self.sds <= 0).any():
             raise InputError(f"sds must be positive, but one is {self.sds.min():g}.")
-        self.noise = one_of("kind of noise", noise, NOISES)
-        self.exact = noise == "normal"
+        self.noise = noise if callable(noise) else one_of("kind of noise", str(noise), NOISES)
+        self._dependence = Dependence(self.n, groups, icc, serial)
+        self.grouped = groups is not None
+        self.drawn_whole = callable(noise) or bool(self._dependence.settings())
+        self.exact = noise == "normal" and not self.drawn_whole
         self.intercept = number("intercept", intercept)
         predictors = np.linalg.cholesky(self.correlation).T * self.sds
         # A row of [X y] is `_centre + z @ _root` for standard normal z.
@@ -71,7 +85,8 @@ class Scenario(Design):
 
     def settings(self) -> dict[str, Any]:
         arrays = {key: getattr(self, key).tolist() for key in ["coefficients", "correlation", "means", "sds"]}
-        return arrays | {"sigma": self.sigma, "n": self.n, "noise": self.noise, "intercept": self.intercept}
+        others = {"sigma": self.sigma, "n": self.n, "noise": self.noise, "intercept": self.intercept}
+        return arrays | others | self._dependence.settings()
 
     def draw_moments(self, rng: np.random.Generator, reps: int) -> Moments:
         """Bartlett's decomposition of the Wishart cross-products, and an independent normal mean."""
@@ -91,22 +106,26 @@ class Scenario(Design):
         return Moments(self.n, self.n, means, factor @ self._root)
 
     def draw_rows(self, rng: np.random.Generator) -> Array:
-        scores = _standard_normal(rng, (self.p + 1) * self.n).reshape(self.p + 1, self.n)
-        scores[-1] = NOISES[self.noise](scores[-1], scores[0], rng)
+        scores = rng.standard_normal((self.p + 1, self.n))
+        self._dependence.impose(scores[:-1], False, rng)
+        if callable(self.noise):
+            scores[-1] = self._checked(self.noise(rng, self.means + scores[:-1].T @ self._root[:-1, :-1]))
+        else:
+            scores[-1] = NOISES[self.noise](scores[-1], scores[0], rng)
+        self._dependence.impose(scores[-1:], True, rng)
         columns = self._root.T @ scores
         columns += self._centre[:, None]
         return columns.T
 
+    def layout(self) -> tuple[np.ndarray | None, np.ndarray | None]:
+        return self._dependence.layout()
 
-def _standard_normal(rng: np.random.Generator, count: int) -> Array:
-    """Box and Muller's pairs. Making rows is mostly this, and it takes half the time of NumPy's ziggurat."""
-    pairs = -(-count // 2)
-    radius = np.sqrt(2 * rng.standard_exponential(pairs))
-    angle = rng.random(pairs, dtype=np.float32) * np.float32(2 * np.pi)
-    normals = np.empty((pairs, 2))
-    np.multiply(radius, np.cos(angle), out=normals[:, 0])
-    np.multiply(radius, np.sin(angle), out=normals[:, 1])
-    return normals.ravel()[:count]
+    def _checked(self, errors: ArrayLike) -> Array:
+        name = f"What the noise {quoted(name_of(self.noise))} returns"
+        array = numbers(name, errors)
+        if array.shape != (self.n,):
+            raise InputError(f"{name} must be {self.n:,} numbers, one a row, but has shape {array.shape}.")
+        return array
 
 
 def _one_each(name: str, values: ArrayLike, p: int) -> Array:

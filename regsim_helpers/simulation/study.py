@@ -6,14 +6,14 @@ from functools import cached_property
 import pandas as pd
 
 from .. import limits
-from ..core.moments import Array
-from ..errors import InputError, Note
+from ..errors import InputError
 from ..summary import Summary, with_errors
 from ..text import counted
-from .frames import Frames
 from .replication import Outcome
+from .results import Results
 
 HEADLINES = ["bias", "emp_se", "coverage", "power", "wrong_sign", "exaggeration"]
+HEADLINES_OF_METHODS = ["bias", "rmse", "coverage", "width", "power", "kept", "failed"]
 
 
 class Study:
@@ -26,51 +26,48 @@ class Study:
         notes: Why some values are NaN, and what else to know about the study.
     """
 
-    def __init__(
-        self,
-        frames: Frames,
-        reps: int,
-        seed: int,
-        sums: Sequence[Array],
-        outcomes: Sequence[Outcome],
-        notes: Sequence[Note],
-    ) -> None:
-        self.scenarios = list(frames.designs)
-        self.reps = reps
-        self.seed = seed
-        self.notes = list(notes)
-        self._frames = frames
-        self._sums = sums
-        self._outcomes = outcomes
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.scenarios, self.reps, self.seed = results.designs, results.reps, results.seed
+        self.notes = results.notes
 
     @cached_property
     def draws(self) -> pd.DataFrame:
-        """One row a scenario, `rep` and `term`, with the estimate, its error `rd`, and the indicators."""
-        return self._frames.draws(self._kept())
+        """One row a scenario, `rep` and `term`, with the estimate, its error `rd`, and the indicators.
+
+        With `methods`, one row a `method` too, and its `conf_low` and `conf_high`.
+        """
+        return self.results.draws(self._kept())
 
     @cached_property
     def models(self) -> pd.DataFrame:
         """One row a data set, with `r2`, `proper` (every `|t|` reaches 1.96) and `max_rd`."""
-        return self._frames.models(self._kept())
+        return self.results.models(self._kept())
 
     @cached_property
     def performance(self) -> pd.DataFrame:
         """One row a scenario and `term`. Each measure has its Monte Carlo standard error in `…_mcse`.
 
-        `bias`, `emp_se` and `rmse` describe the estimates; `coverage` the 95% interval; `power` the t test
-        at 5%. `wrong_sign` counts all estimates. `type_s` (the share with the wrong sign) and `exaggeration`
-        (mean size over the true size) count the significant ones only.
+        `bias`, `emp_se` and `rmse` describe the estimates; `coverage` the interval; `power` how often it
+        leaves out zero. `wrong_sign` counts all estimates. `type_s` (the share with the wrong sign) and
+        `exaggeration` (mean size over the true size) count the significant ones only.
+
+        With `methods`, one row a `method` too, with the interval's mean `width`, how often the slope is
+        `kept` (not zero), and how often the method `failed` to give its estimate or interval.
         """
-        return self._frames.performance(self._sums)
+        return self.results.performance()
 
     def summary(self, most_rows: int | None = 30) -> Summary:
         """The main performance measures, each as `value ± Monte Carlo error`."""
         table = self.performance
-        shown = with_errors(
-            table[["term", "true", *(name + end for name in HEADLINES for end in ["", "_mcse"])]]
-        )
+        keys = ["term", "method"] if self.results.methods else ["term"]
+        names = HEADLINES_OF_METHODS if self.results.methods else HEADLINES
+        # A column that says the same of every method is left out.
+        usual = {"kept": 1, "failed": 0}
+        names = [name for name in names if name not in usual or (table[name] != usual[name]).any()]
+        shown = with_errors(table[[*keys, "true", *(name + end for name in names for end in ["", "_mcse"])]])
         sections = {
-            f"Scenario {number}: {self.scenarios[number]}": rows.set_index("term")
+            f"Scenario {number}: {self.scenarios[number]}": _by_term(rows).set_index(keys)
             for number, rows in shown.groupby(table.scenario)
             if most_rows is None or rows.index[0] < most_rows
         }
@@ -89,9 +86,14 @@ class Study:
         return self.summary()._repr_html_()
 
     def _kept(self) -> Sequence[Outcome]:
-        if not self._outcomes:
+        if not self.results.outcomes:
             raise InputError(
                 f"This study kept only its performance. Up to {limits.KEPT_DRAWS:,} draws (data sets × "
-                "terms) stay in memory; output= writes any number to Parquet files."
+                "terms) stay in memory; simulate's output= writes any number to Parquet files."
             )
-        return self._outcomes
+        return self.results.outcomes
+
+
+def _by_term(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each term's methods together, and the terms in the design's order."""
+    return rows.iloc[rows.term.factorize()[0].argsort(kind="stable")]

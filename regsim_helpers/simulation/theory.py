@@ -17,22 +17,39 @@ from ..core.ols import OLS, critical_t
 from ..errors import InputError, fraction
 from .design import Design
 from .fixed import FixedDesign
+from .performance import Estimates
 from .scenario import Scenario
 
+# The search for the rows needed gives up here.
 MOST_ROWS = 10**12
 
 
 class Theory:
-    """What holds exactly for the slopes of a `Scenario` with normal noise, or of a `FixedDesign`."""
+    """What holds exactly for the slopes of a `Scenario` with normal noise, or of a `FixedDesign`.
 
-    def __init__(self, design: Design) -> None:
+    Args:
+        design: The design.
+        design_effect: How many times its variance each estimate has, if the rows are not as the design
+            says. The results are then approximate.
+        units_per_row: In that case, for each slope: its degrees of freedom plus 1, over the rows. For
+            clusters of 20 rows it is 1/20.
+    """
+
+    def __init__(self, design: Design, design_effect: Any = 1.0, units_per_row: Any = 1.0) -> None:
         if not (design.exact and isinstance(design, Scenario | FixedDesign) and design.sigma > 0):
-            raise InputError("Exact theory needs one block of rows with normal noise. Simulate this design.")
+            raise InputError(
+                "Exact theory needs one block of independent rows with normal noise. Simulate this design."
+            )
         self.design = design
         self._fixed = isinstance(design, FixedDesign)
         self._truth = OLS(design.population())
         # Each predictor's variance once the others are taken out.
-        self._unique = 1 / (self._truth.unscaled_variance * (design.n - (not self._fixed)))
+        self._unique = 1 / (design_effect * self._truth.unscaled_variance * (design.n - (not self._fixed)))
+        self._units_per_row = units_per_row
+        # A test needs a degree of freedom, and so two clusters.
+        self.least_rows = np.broadcast_to(
+            np.maximum(np.ceil(np.round(2 / units_per_row, 6)), design.p + 2), design.p
+        ).astype(int)
 
     def table(self) -> pd.DataFrame:
         """By term: the estimate's `sd`, its chance of the `wrong_sign`, `power`, and the true indicators."""
@@ -77,6 +94,15 @@ class Theory:
         n = self.design.n if n is None else n
         return critical_t(self._residual_df(n), level) * self.scale(n)
 
+    def draw(self, rng: np.random.Generator, reps: int, level: float) -> Estimates:
+        """Each slope from its own distribution, without its correlation with the others."""
+        shape, sd, df = (reps, self.design.p), self.scale(), self._residual_df(self.design.n)
+        if not self._fixed:
+            spread_df = self._estimate_df(self.design.n)
+            sd = sd / np.sqrt(rng.chisquare(spread_df, shape) / spread_df)
+        values = self.design.coefficients + sd * rng.standard_normal(shape)
+        return Estimates.with_t(values, sd * np.sqrt(rng.chisquare(df, shape) / df), df, level)
+
     def rows_needed(self, power: float = 0.8, precision: float = 0.5, level: float = 0.95) -> pd.DataFrame:
         """The fewest rows that give each term the `power`, and a margin of `precision` times its coefficient.
 
@@ -93,7 +119,7 @@ class Theory:
         return pd.DataFrame(columns, index=pd.Index(self.design.names, name="term"))
 
     def _fewest(self, enough: Any) -> Array:
-        low, high = np.full(self.design.p, self.design.p + 1), np.full(self.design.p, MOST_ROWS)
+        low, high = self.least_rows - 1, np.full(self.design.p, MOST_ROWS)
         while (high - low > 1).any():
             middle = (low + high + 1) // 2
             reached = enough(middle)
@@ -104,4 +130,4 @@ class Theory:
         return np.inf if self._fixed else n - self.design.p
 
     def _residual_df(self, n: Any) -> Any:
-        return n - self.design.p - self._truth.moments.intercept
+        return np.minimum(n - self.design.p - self._truth.moments.intercept, n * self._units_per_row - 1)

@@ -76,9 +76,57 @@ def test_other_noise_keeps_its_sd_and_has_its_shape():
     assert uneven[x1 > 2].std() > 3 * uneven[x1 < 0].std()
 
 
+def test_a_long_data_set_is_made_in_pieces(monkeypatch):
+    monkeypatch.setattr("regsim_helpers.simulation.design.PIECE_NUMBERS", 40)
+    design = scenario(n=25)
+    draws = rs.simulate(design, reps=400, method="rows").draws.query("term == 'x1'")
+    assert stats.kstest(draws.estimate, Theory(design).distribution("x1").cdf).pvalue > 1e-4
+
+
+def noise_of(rows):
+    return rows.y - rows[["x1", "x2", "x3"]] @ [1, -2, 0.5]
+
+
+def test_own_noise_sees_the_predictors_and_is_scaled_by_sigma():
+    rows = scenario(n=50, means=4, sds=2, noise=lambda rng, x: x[:, 1] ** 2).sample()
+    np.testing.assert_allclose(noise_of(rows), 3 * rows.x2**2)
+    with pytest.raises(rs.InputError, match="must be 9 numbers"):
+        rs.simulate(scenario(noise=lambda rng, x: rng.normal()))
+
+
+def test_groups_share_the_stated_part_of_the_variance():
+    rows = scenario(n=200_000, groups=100_000, icc=[0.6, 0.2]).sample()
+    for values, icc, sd in [(rows.x2, 0.6, 1), (noise_of(rows), 0.2, 3)]:
+        assert np.corrcoef(values[::2], values[1::2])[0, 1] == pytest.approx(icc, abs=0.015)
+        assert values.std() == pytest.approx(sd, rel=0.01)
+    assert rows.x1.corr(rows.x2) == pytest.approx(0.8, abs=0.01)
+    assert (rows.group.value_counts() == 2).all()
+
+
+def test_a_series_is_stationary_and_starts_afresh_in_each_group():
+    rows = scenario(n=150_001, groups=50_000, serial=[0, 0.8]).sample()
+    by_time = rows.assign(e=noise_of(rows)).pivot(index="group", columns="time")
+    errors = by_time.e[[1, 2, 3]]
+    np.testing.assert_allclose(errors.std(), 3, rtol=0.015)
+    np.testing.assert_allclose(errors.corr()[1], [1, 0.8, 0.64], atol=0.015)
+    assert [errors[1].corr(errors[3].shift()), by_time.x1[1].corr(by_time.x1[2])] == pytest.approx(
+        [0, 0], abs=0.02
+    )
+
+
+def test_a_predictor_keeps_its_name_beside_the_response_and_the_group():
+    rows = scenario(names=["y", "group", "z"], groups=3).sample()
+    assert list(rows) == ["y", "group", "z", "y_", "group_"]
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
+        ({"icc": 0.3}, "how many groups"),
+        ({"groups": 3, "icc": 1}, "below 1"),
+        ({"groups": 10}, "cannot fill"),
+        ({"serial": -1}, "between -1 and 1"),
+        ({"serial": [0.1, 0.2, 0.3]}, "or two"),
         ({"correlation": -0.6}, "not positive definite"),
         ({"correlation": 1}, "not positive definite"),
         ({"correlation": np.eye(2)}, "3 × 3"),

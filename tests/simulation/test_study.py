@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pandas as pd
+import psutil
 import pyarrow.parquet as pq
 import pytest
 
@@ -113,14 +114,14 @@ def test_output_holds_the_tables_the_design_and_the_seed(tmp_path):
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
 def test_an_interrupted_run_leaves_no_file(tmp_path, name):
     folder = tmp_path / "study"
-    command = [sys.executable, "-m", "regsim_helpers", "simulate", "--reps", "100000", "-o", folder]
+    command = [sys.executable, "-m", "regsim_helpers", "simulate", "--reps", "1000000", "-o", folder]
     with subprocess.Popen(command) as process:
-        while not folder.exists() and process.poll() is None:
+        # The libraries load in about a second of CPU, and batches are written from then on.
+        while process.poll() is None and psutil.Process(process.pid).cpu_times().user < 2:
             time.sleep(0.05)
-        time.sleep(0.7)
         process.send_signal(getattr(signal, name))
     assert process.returncode < 0
-    assert not list(folder.iterdir())
+    assert not list(tmp_path.rglob("*"))
 
 
 @pytest.mark.parametrize(
@@ -131,6 +132,8 @@ def test_an_interrupted_run_leaves_no_file(tmp_path, name):
         ({"seed": -1}, "seed"),
         ({"n_jobs": 0}, "n_jobs"),
         ({"method": "row"}, 'Did you mean "rows"'),
+        ({"method": "hc3"}, "list it in methods"),
+        ({"level": 95}, "between 0 and 1"),
         ({"scenarios": rs.Scenario([1], noise="heavy_tailed"), "method": "moments"}, "normal noise"),
         ({"scenarios": rs.Scenario([1], labels={"term": 1})}, "label"),
         ({"measure": lambda moments: {"all": moments.factor}}, "shape"),

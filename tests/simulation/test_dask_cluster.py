@@ -7,7 +7,7 @@ import pytest
 
 import regsim_helpers as rs
 from regsim_helpers.cli import main
-from regsim_helpers.simulation.cluster import on_cluster
+from regsim_helpers.simulation.dask_cluster import on_cluster
 
 distributed = pytest.importorskip("distributed")
 
