@@ -1,90 +1,105 @@
 """What to know before trusting a model, in plain words.
 
-A check is a function from a `Case` to findings. To add one, write it in a file of its own, list it here, and
-give benchmarks/calibration.py a problem for it to find.
+A check is a function from a `Case` to findings, which raises `NotRun` if it cannot be made. To add one, write
+it in a file of its own, list it in `CHECKS`, and give tests/analysis/test_findings.py a table to fault.
 """
 
-from collections.abc import Sequence
-from dataclasses import fields
-from textwrap import fill
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from ...core.threads import one_thread
-from ...errors import Note
+from ...text import counted
 from .case import Case
 from .collinear import collinear
-from .curvature import curvature
-from .finding import Finding
-from .influential import influential
-from .normality import normality
+from .confounded import unused_columns
+from .dependence import clusters, dependence, variance
+from .finding import Finding, NotRun
+from .gaps import gaps
+from .influential import influential, leverage
 from .notes import from_notes
+from .response import bounded, normality
 from .restating import restating
 from .reversal import reversal
-from .serial import autocorrelation
+from .scale import scale
+from .shape import shape
 from .size import few_rows, weak_model
-from .variance import unequal_variance
+from .trends import common_trend
 
-if TYPE_CHECKING:
-    from ..result import Analysis
 
-ALWAYS = [restating, collinear, reversal, few_rows]
-UNLESS_PERFECT = [
-    weak_model,
-    influential,
-    curvature,
-    autocorrelation,
-    unequal_variance,
-    normality,
+@dataclass(frozen=True)
+class Check:
+    """`topics` says in words what it looks for. It is `sampled` if on a long table it reads only a sample."""
+
+    run: Callable[[Case], Iterable[Finding]]
+    topics: Mapping[str, str]
+    sampled: bool = False
+
+
+# What should be dealt with first comes first.
+CHECKS = [
+    Check(restating, {"restating": "A predictor that restates the response"}),
+    Check(leverage, {"leverage": "A row that alone decides a slope"}),
+    Check(influential, {"influential": "Odd cells, outliers and influential rows"}),
+    Check(gaps, {"gaps": "Rows with gaps that differ from the rest"}),
+    Check(common_trend, {"trend": "A common trend in time"}, sampled=True),
+    Check(unused_columns, {"unused": "An unused column that overturns a slope"}, sampled=True),
+    Check(shape, {"curvature": "A curved relation", "interaction": "A missing interaction"}, sampled=True),
+    Check(scale, {"scale": "A scale that wants a logarithm"}, sampled=True),
+    Check(collinear, {"collinear": "Predictors that move together"}),
+    Check(reversal, {"reversal": "A slope against its own correlation"}),
+    Check(weak_model, {"weak_model": "Slopes that stand out by luck"}),
+    Check(dependence, {"groups": "Rows in groups", "autocorrelation": "Dependence in time"}, sampled=True),
+    Check(clusters, {"clusters": "Few or very unequal groups"}),
+    Check(variance, {"variance": "Uneven scatter"}, sampled=True),
+    Check(bounded, {"bounded": "A capped or two-valued response"}, sampled=True),
+    Check(normality, {"normality": "Errors that are not bell-shaped"}, sampled=True),
+    Check(few_rows, {"few_rows": "Too few rows for the model"}),
 ]
-# Among serious findings, and among the others, what should be dealt with first comes first.
-ORDER = [
-    *["perfect", "restating", "aliased", "weak_model", "strong", "stability", "reading", "rows", "columns"],
-    *["constant", "influential", "collinear", "curvature", "reversal", "autocorrelation", "variance"],
-    *["few_rows", "normality"],
-]
 
 
-def examine(analysis: "Analysis", skipping: Sequence[object] = ()) -> list[Finding]:
-    """Run every check that the model allows, but those that it is `skipping`."""
-    case = Case(analysis)
-    checks = ALWAYS if case.fit.perfect else ALWAYS + UNLESS_PERFECT
-    checks = [check for check in checks if case.fit.names and check not in skipping]
-    with one_thread():
-        return [finding for check in checks for finding in check(case)]
+@dataclass(frozen=True)
+class Examination:
+    """The `findings`, serious ones first, and by topic each check's words, outcome and detail."""
+
+    findings: list[Finding]
+    outcomes: dict[str, tuple[str, str, str]]
+
+    def findings_table(self) -> pd.DataFrame:
+        columns = ["topic", "serious", "title", "seen", "meaning", "advice", "overturns"]
+        rows = [vars(finding) | {"overturns": tuple(finding.overturns)} for finding in self.findings]
+        index = pd.RangeIndex(1, len(rows) + 1, name="finding")
+        return pd.DataFrame(rows, index, columns=columns).astype({"serious": bool})
+
+    def checks_table(self) -> pd.DataFrame:
+        index = pd.Index(list(self.outcomes), name="topic")
+        return pd.DataFrame(list(self.outcomes.values()), index, columns=["check", "outcome", "detail"])
 
 
-def checks_table(found: Sequence[Finding], perfect: bool) -> pd.DataFrame:
-    rows = []
-    for check in ALWAYS + UNLESS_PERFECT:
-        topic = check.__name__.removeprefix("unequal_")
-        titles = "; ".join(finding.title for finding in found if finding.topic == topic)
-        skipped = perfect and check not in ALWAYS
-        outcome = "not run" if skipped else "found" if titles else "passed"
-        rows.append((topic, topic, outcome, "The fit is perfect." if skipped else titles))
-    return pd.DataFrame(rows, columns=["topic", "check", "outcome", "detail"]).set_index("topic")
+def examine(case: Case) -> Examination:
+    findings, outcomes = list[Finding](), {}
+    rows = len(case.sample.rows)
+    on_sample = [f"Judged on a random sample of {counted(rows, 'row')}."] if rows < case.fit.n else []
+    for check in CHECKS:
+        try:
+            if not case.names:
+                raise NotRun("The model has no slopes.")
+            with one_thread():
+                found = list(check.run(case))
+        except NotRun as reason:
+            outcomes |= {topic: (words, "not run", str(reason)) for topic, words in check.topics.items()}
+            continue
+        findings += found
+        for topic, words in check.topics.items():
+            titles = [f"{finding.title}." for finding in found if finding.topic == topic]
+            detail = " ".join(titles + on_sample if check.sampled else titles)
+            outcomes[topic] = (words, "found" if titles else "passed", detail)
+    # Once imputation has measured what the lost rows do, its finding says whether that is serious.
+    measured = {"rows"} if outcomes["gaps"][1] == "found" else set()
+    findings += [replace(f, serious=False) if f.topic in measured else f for f in from_notes(case.fit.notes)]
+    return Examination(sorted(findings, key=lambda f: (not f.serious, not f.overturns)), outcomes)
 
 
-def findings_table(found: Sequence[Finding], notes: Sequence[Note]) -> pd.DataFrame:
-    place = {topic: i for i, topic in enumerate(ORDER)}
-    ordered = sorted(
-        [*found, *from_notes(notes)], key=lambda f: (not f.serious, place.get(f.topic, len(place)))
-    )
-    index = pd.RangeIndex(1, len(ordered) + 1, name="finding")
-    rows = [{**vars(finding), "overturns": tuple(finding.overturns)} for finding in ordered]
-    table = pd.DataFrame(rows, index, columns=[field.name for field in fields(Finding)][:-1])
-    return table.astype({"serious": bool})
-
-
-def as_paragraphs(findings: pd.DataFrame, width: int = 88) -> str:
-    """The findings as wrapped text, for a terminal."""
-    lines = ["Findings" if len(findings) else "Findings: none of the checks found anything to report."]
-    for place, row in findings.iterrows():
-        parts = [row.seen, f"Meaning: {row.meaning}", f"Advice: {row.advice}"]
-        lines += [
-            "",
-            fill(f"{place}. {'SERIOUS: ' * row.serious}{row.title}", width, subsequent_indent="   "),
-        ]
-        lines += [fill(part, width, initial_indent="   ", subsequent_indent="   ") for part in parts]
-    return "\n".join(lines)
+def as_paragraphs(findings: pd.DataFrame) -> str:
+    return "Findings\n" + findings.to_string()

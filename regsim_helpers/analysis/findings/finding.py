@@ -1,7 +1,9 @@
 """What a check gives: findings, or the reason why it could not run."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+
+from ...text import PHRASE, counted, named
 
 
 @dataclass(frozen=True)
@@ -26,3 +28,10 @@ class Finding:
 
 class NotRun(Exception):
     """A check cannot be made on this model. The message says why, in a sentence."""
+
+
+def in_title(names: Collection[str], noun: str = "slope") -> str:
+    """Names for a title, or their count where they are as long as a survey's questions."""
+    if max(map(len, list(names)[:3])) <= PHRASE:
+        return named(names, 2)
+    return counted(len(names), noun) if len(names) > 1 else f"one {noun}"

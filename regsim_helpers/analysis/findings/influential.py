@@ -1,134 +1,152 @@
-"""Rows that change a conclusion, with the fit without them."""
+"""What the flagged rows do to the slopes, from the fit without them."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from ...core.moments import ratio
+from ...core.ols import critical_t
 from ...errors import InputError
-from ...model.fit import Fit
-from ...model.specification import Variable
-from ...reading import Chunk
-from ...text import amount, counted, listing, named, p_is, percent, quoted
-from ..inference.refitting import restricted
-from ..inference.tests import coefficients
+from ...text import amount, briefly, counted, listing, percent, quoted
+from ..inference.refitting import comparable_coefficients, without_places
 from .case import Case
-from .finding import Finding
-from .suspects import suspects
+from .finding import Finding, NotRun, in_title
+from .rows.flagged import ALONE, INFLUENTIAL, ODD_CELL, OUTLIER
+from .rows.outliers import FEWEST_SPARE_ROWS, WIDEST_SEARCH, can_unmask
+from .trial import Slopes
 
-# More rows than this share are a part of the data, not exceptions to it.
-MOST_EXCEPTIONS = 0.15
-# A change matters from this share of the slope, and from this many of the response's standard deviations.
-OF_THE_SLOPE, OF_THE_RESPONSE = 0.25, 0.05
-MOST_DESCRIBED = 3
+# A slope hangs on some rows if without them it is unclear and keeps at most this share. A smaller change
+# only tips a close call.
+SHRUNK = 0.75
+# It does too if they change it by this factor, or make its interval this many times as narrow or as wide.
+FACTOR, PRECISION = 2, 3
+# An odd cell is probably wrong, so it matters once it moves a slope by this share and one standard error.
+ODD_SHIFT = 0.2
+MOST_DESCRIBED, MOST_NAMED = 3, 10
 
 
 def influential(case: Case) -> Iterator[Finding]:
-    if case.fit.df < 4:
+    case.need_noise(FEWEST_SPARE_ROWS)
+    flagged = case.flagged
+    places = np.concatenate([flagged.strays, flagged.swaying])
+    if not len(places):
+        if not can_unmask(case.fit):
+            raise NotRun(
+                "No single row stands out, but the search for rows that hide each other needs three rows a "
+                f"coefficient, and at most {WIDEST_SEARCH} coefficients."
+            )
         return
-    found = suspects(case)
-    odd = found[found.outlying | found.far]
-    changes = _changes(case, odd)
-    if changes is not None and (changes.harmed | changes.turned).any():
-        yield _changed(case, odd, changes, bool(changes.harmed.any()))
-        return
-    swaying = found[found.swaying].head(1)
-    if (swayed := _changes(case, swaying)) is not None and swayed.turned.any():
-        yield _changed(case, swaying, swayed.assign(harmed=False), serious=False)
-    elif changes is not None:
-        yield Finding(
-            "influential",
-            False,
-            "Some rows stand out, but change no conclusion"
-            if len(odd) > 1
-            else f"Row {odd.index[0]} stands out, but changes no conclusion",
-            _oddity(case, odd),
-            f"The slopes tell much the same story without {'them' if len(odd) > 1 else 'it'}.",
-            "Check for a mistake in the data. A row that is right should stay.",
-        )
-
-
-def _changes(case: Case, rows: pd.DataFrame) -> pd.DataFrame | None:
-    """The slopes without these rows, the most moved first: is each `harmed`, or its verdict `turned`?"""
-    fit = case.fit
-    if not 0 < len(rows) <= max(MOST_EXCEPTIONS * fit.n, 1):
-        return None
-    stays = partial(_stays, fit.specification.response, rows.response)
-    try:
-        smaller = Fit(restricted(fit, "standing out", stays), fit.errors, fit.level)
-    except InputError:
-        # The other rows cannot carry the model: a reference level, or all variation, went with these.
-        return None
-    new = coefficients(smaller).loc[[name for name in smaller.names if name in fit.names]]
-    old = case.slopes.loc[new.index]
-    unit = pd.Series(smaller.moments.norms[-1] / smaller.moments.norms[:-1], smaller.names)[new.index]
-    shift, larger = (new.estimate - old.estimate).abs(), np.maximum(new.estimate.abs(), old.estimate.abs())
-    was, now = old.p < case.alpha, new.p < case.alpha
-    sizeable = (shift >= OF_THE_SLOPE * larger) & (shift >= OF_THE_RESPONSE * unit)
-    turned = (was != now) | (was & (old.estimate * new.estimate < 0))
-    # In standard errors. Less is asked where more than the shift speaks against the rows.
-    enough = np.where(turned & rows.far.any(), 2, 2.5 if rows.outlying.any() else 3)
-    moved = sizeable & (shift > enough * new.se) & (was | now)
-    hidden = ~was & (new.p < case.alpha / 10) & (old.se > 2 * new.se)
-    propped = was & ~now & (new.se > 3 * old.se)
-    falsely_precise = new.se > 10 * old.se
-    matters = larger >= OF_THE_RESPONSE * unit
-    table = new.assign(
-        harmed=moved | falsely_precise | (matters & (hidden | propped)),
-        turned=matters & turned,
-        shift=shift / new.se,
-    )
-    return table.sort_values(["harmed", "shift"], ascending=False, kind="stable")
-
-
-def _changed(case: Case, rows: pd.DataFrame, changes: pd.DataFrame, serious: bool) -> Finding:
-    changes = changes[changes.harmed | changes.turned]
-    several = len(rows) > 1
-    them = "them" if several else "it"
+    rows = flagged.table[flagged.table.why != ALONE]
+    before, after = case.slopes, _without(case, places)
+    hanging, harmed = _changed(case, after, set(rows.why))
+    shift = np.nan_to_num(ratio(np.abs(after.estimates - before.estimates), after.margins))
+    order = np.lexsort((-shift, ~hanging, ~harmed))
+    several = len(places) > 1
+    subject = counted(len(places), "row") if several else f"row {rows.name.iloc[0]}"
+    who = f"rows {briefly(rows.name, 3)}" if 1 < len(places) <= 3 else subject
+    them, names = "them" if several else "it", [case.names[j] for j in order if hanging[j]]
+    seen = _oddities(case, rows, len(places))
     moves = [
-        f"the slope of {quoted(name)} goes from {_slope(case.slopes.loc[name])} to "
-        f"{_slope(changes.loc[name])}"
-        for name in changes.index[:MOST_DESCRIBED]
+        f"the slope of {quoted(case.names[j])} goes from {amount(before.estimates[j])} to "
+        f"{amount(after.estimates[j])}"
+        for j in order[: min(max(len(names), 1), MOST_DESCRIBED)]
+        if amount(before.estimates[j]) != amount(after.estimates[j]) and np.isfinite(after.estimates[j])
     ]
-    seen = f"{_oddity(case, rows)} Without {them}, {'; '.join(moves)}."
-    if len(changes) > MOST_DESCRIBED:
-        seen += f" The result changes for {named(changes.index[MOST_DESCRIBED:])} too."
-    subject = counted(len(rows), "row") if several else f"row {rows.index[0]}"
-    return Finding(
-        "influential",
-        serious,
-        f"The {'result for' if serious else 'significance of'} {named(changes.index, 2)} hangs on {subject}",
-        seen,
-        f"What the table says here rests on {percent(len(rows) / case.fit.n)} of the rows."
-        if serious
-        else "Whether the slope differs from zero is a close call, which a little data can tip either way.",
+    seen += f" Without {them}, {'; '.join(moves)}." if moves else ""
+    if names:
+        title = f"The result for {in_title(names)} hangs on {subject}"
+        meaning = f"What the table says here rests on {percent(len(places) / case.fit.n)} of the rows."
+    else:
+        title = f"{subject[0].upper()}{subject[1:]} {'stand' if several else 'stands'} out"
+        meaning = f"No verdict hangs on {them}."
+    advice = (
         f"Check {them} for a typing error, a wrong unit or a code for a missing value. If nothing is wrong, "
-        f"keep {them} and report both fits."
-        + " So many rows may be a kind of case that the model does not allow for." * (len(rows) > 10)
-        + " Settle this first: other findings may follow from it." * serious,
+        f"keep {them}{' and report both fits' if names else ''}."
+    )
+    advice += (
+        " So many rows may be a kind of case that the model does not allow for." if len(places) > 9 else ""
+    )
+    overturns = {
+        case.names[j]: f"It hangs on {who}: without {them} the slope is {after.described(j)}."
+        for j in np.flatnonzero(hanging)
+    }
+    yield Finding("influential", bool(harmed.any()), title, seen, meaning, advice, overturns)
+
+
+def leverage(case: Case) -> Iterator[Finding]:
+    """A row of leverage 1 is fitted exactly whatever its response, so it alone sets some slopes."""
+    case.need_noise(spare_rows=1)
+    fit, rows = case.fit, case.flagged.table
+    rows = rows[rows.leverage == 1]
+    if rows.empty:
+        return
+    sampled = fit.sample.influence.basis[fit.sample.influence.leverage == 1]
+    directions = fit.to_coefficients[fit.intercept :]
+    shares = np.sum((directions @ sampled.T) ** 2, axis=1) / np.sum(directions**2, axis=1)
+    decided = np.flatnonzero((shares > 1e-9) | np.isnan(case.slopes.margins))
+    if not len(decided):
+        return
+    several = len(rows) > 1
+    who = f"{'rows' if several else 'row'} {briefly(rows.name, 3)}"
+    names = [case.names[j] for j in decided]
+    yield Finding(
+        "leverage",
+        any(not case.term_of[j].has_factor for j in decided),
+        f"The result for {in_title(names)} rests on {counted(len(rows), 'row') if several else who}",
+        f"The fit passes through {who} whatever {case.response} is there (leverage 1).",
+        "Nothing else in the data can confirm such a slope. Often the row is alone in its category.",
+        "Merge rare categories, or collect more rows of that kind.",
+        dict.fromkeys(names, f"It rests on {who}, which no other row can confirm."),
     )
 
 
-def _oddity(case: Case, rows: pd.DataFrame) -> str:
-    first = rows.iloc[0]
-    if first.far:
-        name, typical = case.fit.names[first.column], case.deciles[1, first.column]
-        detail = f"{quoted(name)} is {amount(first.value)}, where {amount(typical)} is typical"
-    else:
-        detail = f"{case.response} is {amount(first.response)}, where the model gives {amount(first.fitted)}"
-    opening = f"Rows {listing(rows.index, 6)} are unlike the rest. " if len(rows) > 1 else ""
-    return f"{opening}In row {rows.index[0]}, {detail}."
+def _without(case: Case, places: np.ndarray) -> Slopes:
+    try:
+        smaller = case.fit.like(without_places(case.fit, places, "standing out"))
+    except InputError:
+        # The other rows cannot carry the model: they are too few, or all variation went with these.
+        return Slopes(*np.full((2, len(case.names)), np.nan))
+    return Slopes.of(comparable_coefficients(smaller, case.fit).reindex(case.names))
 
 
-def _slope(row: pd.Series) -> str:
-    return f"{amount(row.estimate)} ({p_is(row.p)})"
+def _changed(case: Case, after: Slopes, reasons: set[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The slopes that hang on the rows, and those of them that the rows move beyond chance."""
+    before, textbook = case.slopes, critical_t(case.fit.df, case.fit.level) * case.fit.ols.se
+    shift, kept = np.abs(after.estimates - before.estimates), before.kept_in(after)
+    far, either = shift > after.margins, before.clear | after.clear
+    # Outliers widen an interval as they drag it, so their pull counts even on a slope that is never clear.
+    dragged = (OUTLIER in reasons or ODD_CELL in reasons) & (
+        shift > FACTOR * np.fmin(textbook, after.margins)
+    )
+    moved = ((either & far) | dragged) & ((kept <= 1 / FACTOR) | (kept >= FACTOR))
+    hidden = ~before.clear & after.clear & (before.margins > PRECISION * after.margins)
+    propped = before.clear & ~after.clear & (after.margins > PRECISION * before.margins)
+    lost = before.lost_in(after, SHRUNK)
+    harmed = moved | hidden | (lost & far)
+    if ODD_CELL in reasons:
+        harmed |= propped | (
+            either & (shift > after.margins / 2) & (shift > ODD_SHIFT * np.abs(after.estimates))
+        )
+    return harmed | lost | propped, harmed
 
 
-def _stays(response: Variable, leaving: pd.Series, chunk: Chunk) -> np.ndarray:
-    """Labels may repeat, so a row is known by its label and its response together."""
-    named_rows = np.flatnonzero(chunk.labels.isin(leaving.index))
-    stays = np.ones(len(chunk.labels), dtype=bool)
-    if len(named_rows):
-        stays[named_rows] = ~np.isin(response.read(chunk.values)[named_rows], leaving)
-    return stays
+def _oddities(case: Case, rows: pd.DataFrame, count: int) -> str:
+    """Which rows they are, and what is odd in the first few. Odd cells come first."""
+    listed = list(rows.head(MOST_NAMED).sort_values("position").name)
+    listed += [f"{count - len(listed):,} more"] if count > len(listed) else []
+    sentences = [f"Rows {listing(listed, len(listed))} stand out."] if count > 1 else []
+    described = rows.iloc[np.argsort(rows.why != ODD_CELL, kind="stable")[:MOST_DESCRIBED]]
+    for row in described.itertuples():
+        if row.cell and (row.why == ODD_CELL or row.cell != case.fit.specification.response.name):
+            spread = case.flagged.spreads[row.cell]
+            low, high = spread.median - spread.below, spread.median + spread.above
+            usual = f"{amount(low)} to {amount(high)}"
+            detail = f"{quoted(row.cell)} is {amount(row.value)}, where most rows have {usual}"
+        else:
+            source = "the model gives" if row.why == INFLUENTIAL else "the other rows suggest"
+            expected = row.response - row.residual if row.why == INFLUENTIAL else row.expects
+            detail = f"{case.response} is {amount(row.response)}, where {source} {amount(expected)}"
+        cooks = f" (Cook's distance {amount(row.cooks)})" if row.cooks > case.fit.cooks_limit else ""
+        sentences.append(f"In row {row.name}, {detail}{cooks}.")
+    return " ".join(sentences)

@@ -1,4 +1,4 @@
-"""The analysis's warnings as findings, one a topic."""
+"""The fit's notes as findings, one a topic."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +13,11 @@ WORDING = {
         "hold for the whole table.",
         "Check that these are rows you can do without. Where one column costs many, try the model without "
         "it.",
+    ),
+    "gaps": (
+        "Gaps were imputed",
+        "The results assume that whether a value is missing depends only on what was observed.",
+        "See how much each slope owes to the imputed values: missing_information, among the coefficients.",
     ),
     "columns": (
         "Some columns were left out",
@@ -40,29 +45,22 @@ WORDING = {
         "The response was probably calculated from the predictors, so the model only recovers that formula.",
         "Leave out the columns that it was calculated from.",
     ),
-    "leverage": (
-        "A single row decides a coefficient",
-        "Nothing else in the data can confirm that coefficient. Often the row is alone in its category.",
-        "Merge rare categories, or do not rely on their coefficients.",
+    "swallowed": (
+        "The absorbed effects leave some predictors no variation",
+        "A predictor that is the same throughout each group cannot be told from the groups' effects.",
+        "To estimate its slope, cluster by the groups and do not absorb them.",
     ),
     "uncentred": (
         "The model has no intercept",
         "It assumes that the response is zero when every predictor is.",
         "Keep the intercept unless you know that to be true.",
     ),
+    "centred": (
+        "Some statistics are not defined",
+        "The slopes and their intervals are not affected.",
+        "Nothing needs doing.",
+    ),
 }
-UNDEFINED = (
-    "Some statistics are not defined",
-    "The slopes and their intervals are not affected.",
-    "Nothing needs doing.",
-)
-WORDING |= dict.fromkeys(["centred", "zero_response"], UNDEFINED)
-APPROXIMATE = (
-    "The shares and their ranges are approximate",
-    "This bears only on the shares of importance and on resampling, not on the table of slopes.",
-    "Do not make much of small differences between shares.",
-)
-WORDING |= dict.fromkeys(["resampling", "importance"], APPROXIMATE)
 OTHER = ("A note on the analysis", "It bears on how the results are read.", "Keep it in mind.")
 
 

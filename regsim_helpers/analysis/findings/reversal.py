@@ -1,62 +1,52 @@
-"""Slopes whose sign opposes their correlation with the response."""
+"""Clear slopes whose sign opposes their correlation with the response."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from ...text import amount, named, p_is, quoted, two_places
+from ...core.ols import t_p_value
+from ...text import amount, named, quoted, two_places
 from .case import CHANCE, Case
-from .finding import Finding
+from .finding import Finding, NotRun, in_title
 
-# The least correlation that is worth a remark, and that gives a reader a firm expectation.
-NOTICEABLE, MARKED = 0.1, 0.3
-# The same for the slope, in standard deviations.
-NEGLIGIBLE, SIZEABLE = 0.01, 0.1
+# The least correlation that gives a reader an expectation.
+NOTICEABLE = 0.1
 MOST_DESCRIBED = 2
 
 
 def reversal(case: Case) -> Iterator[Finding]:
     fit = case.fit
     if not fit.intercept:
+        raise NotRun("It needs an intercept.")
+    r, df = fit.moments.correlation[:-1, -1], max(fit.n - 2, 1)
+    p = t_p_value(r * np.sqrt(df / np.maximum(1 - r**2, 1e-300)), df)
+    opposed = case.slopes.clear & (case.slopes.estimates * r < 0) & (np.abs(r) >= NOTICEABLE) & (p < CHANCE)
+    columns = sorted((j for j in case.lone_columns if opposed[j]), key=lambda j: -abs(r[j]))
+    if not columns:
         return
-    table = case.analysis.indicators.assign(p=case.slopes.p, r_p=case.correlation_p).iloc[case.lone_columns]
-    opposed = table.beta * np.sign(table.r) < -NEGLIGIBLE
-    table = table[opposed & (table.r.abs() >= NOTICEABLE) & (table.r_p < CHANCE)]
-    if table.empty:
-        return
-    # If the others fix over half of a predictor's variation, "with the others held fixed" is seldom seen.
-    tied = 1 - table.tolerance * (fit.n - 1) / (fit.df + 1) > 0.5
-    firm = (table.p < 0.05 / len(fit.names)) & (table.r.abs() >= MARKED) & (table.beta.abs() >= SIZEABLE)
-    table = table.assign(serious=firm & tied).sort_values(["serious", "p"], ascending=[False, True])
-    clear = table.index[table.p < case.alpha]
-    described = clear[:MOST_DESCRIBED] if len(clear) else table.index[:1]
-    seen = " ".join(_describe(case, fit.names.index(name)) for name in described)
-    if len(rest := table.index.drop(described)):
-        seen += f" The sign also turns for {named(rest)}"
-        seen += "." if len(clear) > len(described) else ", but there the slope may be zero or of either sign."
-    if len(clear):
-        meaning = (
-            "Both are true of these data. The correlation compares all rows; the slope compares rows that "
-            "are alike in the other predictors."
-        )
-        advice = "Quote such a slope only together with what is held fixed, never as the overall trend."
-    else:
-        meaning = "The slope's interval includes zero, so the reversed sign may well be chance."
-        advice = "Do not read anything into this sign."
-    subject = f"{'slopes' if len(described) > 1 else 'slope'} of {named(described)}"
-    title = f"The {subject} {'run' if len(described) > 1 else 'runs'} against the overall trend"
-    yield Finding("reversal", bool(table.serious.any()), title, seen, meaning, advice)
+    names = [case.names[j] for j in columns]
+    seen = " ".join(_describe(case, j) for j in columns[:MOST_DESCRIBED])
+    seen += f" The sign also turns for {named(names[MOST_DESCRIBED:])}." if names[MOST_DESCRIBED:] else ""
+    who = in_title(names, "predictor")
+    subject = f"slopes of {who} run" if len(names) > 1 else f"slope of {who} runs"
+    yield Finding(
+        "reversal",
+        False,
+        f"The {subject} against the overall trend",
+        seen,
+        "Both are true of these data. The correlation compares all rows; the slope compares rows that are "
+        "alike in the other predictors.",
+        "Quote such a slope only together with what is held fixed, never as the overall trend.",
+        qualifies=dict.fromkeys(names, "It has this sign only with the other predictors held fixed."),
+    )
 
 
 def _describe(case: Case, column: int) -> str:
-    name = case.fit.names[column]
-    r, slope = case.fit.moments.correlation[column, -1], case.slopes.iloc[column]
-    turners = _turners(case, column)
+    r, turners = case.fit.moments.correlation[column, -1], _turners(case, column)
     return (
-        f"Overall, {case.response} is {'higher' if r > 0 else 'lower'} where {quoted(name)} is higher "
-        f"(correlation {two_places(r)}), yet the slope is {amount(slope.estimate)}"
-        f" ({p_is(slope.p)}). It turns once {named(turners, 4)} "
-        f"{'are' if len(turners) > 1 else 'is'} held fixed."
+        f"Overall, {case.response} is {'higher' if r > 0 else 'lower'} where {quoted(case.names[column])} is "
+        f"higher (correlation {two_places(r)}), yet the slope is {amount(case.slopes.estimates[column])}. It "
+        f"turns once {named(turners, 4)} {'are' if len(turners) > 1 else 'is'} held fixed."
     )
 
 

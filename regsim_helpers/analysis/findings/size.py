@@ -2,30 +2,28 @@
 
 from collections.abc import Iterator
 
-from ...text import counted, named, p_is, percent
-from .case import Case
-from .finding import Finding
+import numpy as np
+
+from ...core.ols import f_p_value
+from ...text import counted
+from .case import FEWEST_SPARE_ROWS, Case
+from .finding import Finding, in_title
+
+# Below this many rows a slope, the estimates that stand out tend to be overstated.
+ROWS_A_SLOPE = 10
 
 
 def few_rows(case: Case) -> Iterator[Finding]:
-    fit, statistics = case.fit, case.analysis.fit
-    if fit.n >= statistics.n_advised:
+    fit, slopes = case.fit, len(case.names)
+    if fit.n >= ROWS_A_SLOPE * slopes:
         return
-    serious = fit.df < max(fit.parameters, 5)
-    seen = (
-        f"{counted(fit.n, 'row')} carry {counted(len(fit.names), 'slope')}; a common rule of thumb asks for "
-        f"{statistics.n_advised:,.0f} rows."
-    )
-    if statistics.r2 - statistics.adj_r2 >= 0.01:
-        seen += (
-            f" The model accounts for {percent(statistics.r2)} of the variation in {case.response}, but for "
-            f"{percent(max(statistics.adj_r2, 0))} after allowing for its size."
-        )
+    serious = fit.df < max(fit.parameters, FEWEST_SPARE_ROWS)
     yield Finding(
         "few_rows",
         serious,
         f"There are {'too ' if serious else ''}few rows for a model of this size",
-        seen,
+        f"{counted(fit.n, 'row')} carry {counted(slopes, 'slope')}; a common rule of thumb asks for "
+        f"{ROWS_A_SLOPE} rows a slope.",
         "Real effects can easily be missed, and those that do stand out tend to be overstated.",
         "Collect more rows, or choose fewer predictors from what you know of the subject, not by their "
         "p-values.",
@@ -33,17 +31,20 @@ def few_rows(case: Case) -> Iterator[Finding]:
 
 
 def weak_model(case: Case) -> Iterator[Finding]:
-    statistics = case.analysis.fit
-    if not statistics.f_p >= case.alpha:
+    """Neither the F test nor Bonferroni's correction finds anything, so a clear slope may be luck."""
+    case.need_noise(spare_rows=1)
+    fit, slopes = case.fit, len(case.names)
+    p = float(f_p_value(fit.ols.explained / slopes / fit.sigma**2, slopes, fit.df))
+    lucky = [case.names[j] for j in np.flatnonzero(case.slopes.clear)]
+    if not lucky or p < case.alpha or (case.table["p"].to_numpy() * slopes < case.alpha).any():
         return
-    seen = f"All predictors together fit no better than chance often would ({p_is(statistics.f_p)})."
-    if len(lucky := case.slopes.index[case.slopes.p < case.alpha]):
-        seen += f" Among {len(case.slopes)} slopes, {named(lucky)} may stand out by luck alone."
     yield Finding(
         "weak_model",
         False,
-        f"The model shows no clear link with {case.response}",
-        seen,
-        "That does not prove there is none. The intervals show how large an effect could have gone unseen.",
-        "Treat any single slope as a lead to check on new data.",
+        f"The result for {in_title(lucky)} may be luck",
+        f"The {slopes} slopes together fit no better than chance often would, and none stands out further "
+        "than the largest of so many often does.",
+        "Of every twenty slopes that are truly zero, one has a 95% interval that leaves zero out.",
+        "Treat it as a lead to check on new data.",
+        dict.fromkeys(lucky, f"It may be luck: it is one of {slopes} slopes, which together show nothing."),
     )

@@ -1,17 +1,16 @@
 """Methods of `Analysis`."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ...errors import Note
 from ...model.fit import Fit
 from ...summary import Summary
-from ..findings import Finding, checks_table, examine, findings_table
+from ..findings import Examination, examine
 from ..findings.case import Case
-from ..findings.suspects import suspects
+from ..findings.rows.flagged import SHOWN
 from ..overview import overview
 from .verdicts import verdicts
 
@@ -21,27 +20,35 @@ RESAMPLES = {40: 1000, 150: 200}
 
 class Judging:
     engine: Fit
-    notes: list[Note]
 
     @cached_property
-    def trust(self: Any) -> pd.DataFrame:
-        """Each slope's `estimate conf_low conf_high verdict reason cause rows_needed`."""
-        return verdicts(Case(self.repaired), self._examined)
+    def trust(self) -> pd.DataFrame:
+        """Each slope's `estimate conf_low conf_high`, its `verdict` and the `reason`.
+
+        The intervals have the errors that were named, or else those that the data call for. A verdict is
+        `"solid"`, `"fragile"`, `"negligible"` or `"unclear"`. Its `cause` is the topic of the finding that
+        overturns the slope, or `"noise"`, `"overlap"` or `"no interval"`; `rows_needed` would settle it.
+        """
+        return verdicts(self._case, self._examination.findings)
 
     @cached_property
-    def checks(self: Any) -> pd.DataFrame:
-        """By topic, each `check`, its `outcome` ("passed", "found" or "not run") and a `detail`."""
-        return checks_table(self._examined, self.engine.perfect)
+    def findings(self) -> pd.DataFrame:
+        """What to know before trusting the model, in plain words, most serious first.
+
+        Each has a `topic` and a `title`, what was `seen`, its `meaning`, the `advice`, and the slopes that it
+        `overturns`. It is `serious` if the slopes and intervals of `trust`, taken alone, would mislead.
+        """
+        return self._examination.findings_table()
 
     @cached_property
-    def flagged(self: Any) -> pd.DataFrame:
-        """The rows that the findings name, the most influential first."""
-        found = suspects(Case(self))
-        why = np.where(found.far, "odd cell", np.where(found.outlying, "outlier", "influential"))
-        rows = self.rows.assign(position=range(self.engine.n))
-        rows = rows[~rows.index.duplicated()].loc[found.index]
-        measures = rows[["position", "fitted", "residual", "standardized", "leverage", "cooks"]]
-        return measures.assign(name=list(map(str, found.index)), why=why)
+    def checks(self) -> pd.DataFrame:
+        """By topic: each `check`, its `outcome` (`"passed"`, `"found"` or `"not run"`) and a `detail`."""
+        return self._examination.checks_table()
+
+    @cached_property
+    def flagged(self) -> pd.DataFrame:
+        """The rows that the findings name and the figures mark, and `why`: at most 1,000, worst first."""
+        return self._case.flagged.table[SHOWN]
 
     @cached_property
     def shares(self: Any) -> pd.DataFrame:
@@ -52,26 +59,28 @@ class Judging:
         counts = [count for widest, count in RESAMPLES.items() if self.engine.everything.p <= widest]
         return self.repaired.importance(counts[0] if counts and self.engine.df >= 5 else 0)
 
-    @property
-    def findings(self: Any) -> pd.DataFrame:
-        """What to know before trusting the model, in plain words, most serious first.
+    def summary(self: Any, tables: Mapping[str, pd.DataFrame] | None = None, notes: bool = True) -> Summary:
+        """The model, its verdicts and its coefficients, as a notebook or a terminal shows an analysis.
 
-        Each has a `topic` and a `title`, what was `seen`, its `meaning` and the `advice`. It is `serious` if
-        taking the coefficient table at face value would mislead. Every warning so far is among them.
+        Args:
+            tables: What to show in their place, by name. `"trust"` and `"findings"` are put into words.
+            notes: Whether to list the notes.
         """
-        return findings_table(self._examined, self.notes)
+        if tables is None:
+            coefficients = self.coefficients.join(self.indicators[["vif", "ei", "contribution"]])
+            tables = {"trust": self.trust, "coefficients": coefficients}
+        return overview(self.engine, tables, notes, self._examination if "trust" in tables else None)
 
-    def summary(self: Any) -> Summary:
-        """The model, its notes and its coefficients, as a notebook or a terminal shows an analysis."""
-        coefficients = self.coefficients.join(self.indicators[["vif", "ei", "contribution"]])
-        return overview(self.engine, {"coefficients": coefficients})
-
-    def __repr__(self: Any) -> str:
+    def __repr__(self) -> str:
         return repr(self.summary())
 
-    def _repr_html_(self: Any) -> str:
+    def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
 
     @cached_property
-    def _examined(self: Any) -> list[Finding]:
-        return examine(self.repaired)
+    def _case(self) -> Case:
+        return Case(self.engine.repaired)
+
+    @cached_property
+    def _examination(self) -> Examination:
+        return examine(self._case)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...core.moments import Array
 from ...core.ols import critical_t
+from ...model.coding import Term
 from ...text import amount, named, quoted, times
 from ..findings.case import Case
 from ..findings.finding import Finding
@@ -17,7 +17,15 @@ from ..findings.finding import Finding
 TOO_SMALL = 0.1
 # Overlap is blamed from this variance inflation: the other predictors then fix half of this one's variation.
 OVERLAPPING = 2
-POWER = 0.8
+# The chance of a clear answer with the rows that are said to settle it, and the least growth that is quoted.
+POWER, LEAST_GROWTH = 0.8, 1.5
+
+
+class Limit(NamedTuple):
+    """The change in the response that is too small to matter, and what it is a tenth of."""
+
+    size: float
+    yardstick: str
 
 
 class Verdict(NamedTuple):
@@ -29,68 +37,74 @@ class Verdict(NamedTuple):
 
 def verdicts(case: Case, findings: Sequence[Finding]) -> pd.DataFrame:
     """`findings` come with the most pressing first, which is the one that a reason names."""
-    judged = [_judged(case, j, findings) for j in range(len(case.fit.names))]
-    table = pd.DataFrame(judged, index=case.slopes.index, columns=list(Verdict._fields))
-    intervals = case.slopes[["estimate", "conf_low", "conf_high"]]
-    return pd.concat([intervals, table.astype({"rows_needed": float})], axis=1)
+    limit = _too_small(case)
+    judged = [_judged(case, j, findings, limit) for j in range(len(case.names))]
+    columns = {name: case.table[name] for name in ["estimate", "conf_low", "conf_high"]}
+    columns |= {name: [getattr(verdict, name) for verdict in judged] for name in Verdict._fields}
+    return pd.DataFrame(columns, case.table.index)
 
 
-def _judged(case: Case, column: int, findings: Sequence[Finding]) -> Verdict:
-    name = case.fit.names[column]
-    against = next((finding for finding in findings if name in finding.overturns), None)
-    if against:
-        clear = case.clear[column] and not case.fit.perfect
-        opening = "" if clear or not case.margins[column] > 0 else "The interval includes zero. "
-        return Verdict("fragile" if clear else "unclear", opening + against.overturns[name], against.topic)
-    verdict = _from_interval(case, column)
-    cautions = [finding.qualifies[name] for finding in findings if name in finding.qualifies][:1]
-    if relatives := case.relatives(column):
-        cautions = [f"It is one part of an effect: read it with {named(t.name for t in relatives)}."]
-    return verdict._replace(reason=" ".join([verdict.reason, *cautions]))
-
-
-def _from_interval(case: Case, column: int) -> Verdict:
-    size, margin = abs(case.estimates[column]), case.margins[column]
-    if not margin > 0:
-        return Verdict("unclear", "These rows cannot show how sure this slope is.", "no interval")
-    step, change = _step(case, column)
-    limit, yardstick = _too_small(case)
+def _judged(case: Case, column: int, findings: Sequence[Finding], limit: Limit) -> Verdict:
+    name, term = case.names[column], case.term_of[column]
+    relatives = [] if term in case.lone_terms else _relatives(case, term)
     # A main effect, or a lower power, is the slope at zero only, and may be large elsewhere.
-    lower_order = any(term.columns[0] > column for term in case.relatives(column))
-    if (size + margin) * step < limit and not lower_order:
+    verdict = _from_interval(case, column, limit, any(other.columns[0] > column for other in relatives))
+    if against := next((finding for finding in findings if name in finding.overturns), None):
+        if case.slopes.clear[column]:
+            return Verdict("fragile", against.overturns[name], against.topic)
+        opening = "The interval includes zero. " if case.slopes.margins[column] > 0 else ""
+        return Verdict("unclear", opening + against.overturns[name], against.topic)
+    cautions = [finding.qualifies[name] for finding in findings if name in finding.qualifies]
+    if relatives:
+        cautions = [f"It is one part of an effect: read it with {named(other.name for other in relatives)}."]
+    return verdict._replace(reason=" ".join([verdict.reason, *cautions[:1]]))
+
+
+def _relatives(case: Case, term: Term) -> list[Term]:
+    return [other for other in case.terms if other is not term and case.inputs(other) & case.inputs(term)]
+
+
+def _from_interval(case: Case, column: int, limit: Limit, lower_order: bool) -> Verdict:
+    size, margin = abs(case.slopes.estimates[column]), case.slopes.margins[column]
+    if not margin > 0:
+        why = "The fit is perfect, so no noise shows" if case.fit.perfect else "These rows cannot show"
+        return Verdict("unclear", f"{why} how sure this slope is.", "no interval")
+    # Two standard deviations of a number compare with 0 to 1 of a dummy that splits the rows evenly.
+    step = (
+        1 if case.is_dummy[column] else 2 * case.fit.centred.norms[column] / np.sqrt(case.fit.centred.weight)
+    )
+    if (size + margin) * step < limit.size and not lower_order:
+        change = "Going from 0 to 1" if case.is_dummy[column] else f"A change of {amount(step)} (two SDs)"
         reason = (
             f"{change} moves {case.response} by at most {amount((size + margin) * step)}, which is under a "
-            f"tenth of {yardstick}."
+            f"tenth of {limit.yardstick}."
         )
         return Verdict("negligible", reason)
-    if case.clear[column]:
+    if size > margin:
         return Verdict("solid", "The interval leaves out zero, and no check overturns it.")
-    return _unclear(case, column, limit / step)
+    return _unclear(case, column, limit.size / step)
 
 
-def _step(case: Case, column: int) -> tuple[float, str]:
-    """A large change in a column. Two SDs of a number compare with 0 to 1 of a dummy (Gelman 2008)."""
-    if case.is_dummy[column]:
-        return 1, "Going from 0 to 1"
-    step = 2 * float(case.spreads[column])
-    return step, f"A change of two standard deviations ({amount(step)})"
-
-
-def _too_small(case: Case) -> tuple[float, str]:
+def _too_small(case: Case) -> Limit:
     """A rare event or a skewed amount has a mean below its SD, and a tenth of that SD could double it."""
-    if 0 < case.positive_mean < case.typical_error:
-        return TOO_SMALL * case.positive_mean, f"its mean ({amount(case.positive_mean)})"
-    return TOO_SMALL * case.typical_error, f"the model's typical error ({amount(case.typical_error)})"
+    mean, error = float(case.fit.centred.means[-1]), case.fit.typical_error
+    if mean < error and case.sample.response.min() >= 0:
+        return Limit(TOO_SMALL * mean, f"its mean ({amount(mean)})")
+    return Limit(TOO_SMALL * error, f"the model's typical error ({amount(error)})")
 
 
 def _unclear(case: Case, column: int, smallest: float) -> Verdict:
-    size, margin = abs(case.estimates[column]), case.margins[column]
+    size, margin = abs(case.slopes.estimates[column]), case.slopes.margins[column]
     # Either verdict settles it: an interval clear of zero, or one inside the negligible range.
     distance = max(size, smallest - size)
     reach = 1 + critical_t(np.inf, 2 * POWER - 1) / critical_t(np.inf, case.fit.level)
-    needed = float(f"{case.fit.n * max(margin * reach / distance, reach) ** 2:.2g}")
-    more = f"If the estimate is right, about {needed:,.0f} rows{case.new_rows} would settle it."
-    inflation = _inflation(case, column)
+    # Where few rows or groups carry a slope, more of them also shrink the t multiplier.
+    settled = case.table["se"].iloc[column] * critical_t(np.inf, case.fit.level)
+    growth = max((reach * settled / distance) ** 2, min(margin / distance, reach) ** 2, LEAST_GROWTH)
+    needed = float(f"{case.fit.n * growth:.2g}")
+    where = ", in new groups," if case.fit.dependence.clusters else ""
+    more = f"If the estimate is right, about {needed:,.0f} rows{where} would settle it."
+    inflation = case.inflation[column]
     if inflation >= OVERLAPPING and (margin / np.sqrt(inflation) < size or inflation >= OVERLAPPING**2):
         reason = (
             f"Overlap is to blame: it moves with {_partners(case, column)}, so its interval is "
@@ -99,13 +113,6 @@ def _unclear(case: Case, column: int, smallest: float) -> Verdict:
         return Verdict("unclear", f"{reason} {more}", "overlap", needed)
     reason = "Noise is to blame: the slope could be zero, or large enough to matter."
     return Verdict("unclear", f"{reason} {more}", "noise", needed)
-
-
-def _inflation(case: Case, column: int) -> float:
-    """The variance inflation by the other terms. The levels of one factor do not count against each other."""
-    term = case.term_of[column]
-    alone: Array = case.unscaled_alone[term.name]
-    return float(case.fit.ols.unscaled_variance[column] / alone[term.columns.index(column)])
 
 
 def _partners(case: Case, column: int) -> str:
