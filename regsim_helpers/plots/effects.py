@@ -8,11 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..analysis import Analysis
+from ..analysis.effects.segments import Segments
 from ..errors import find
-from ..text import amount
+from ..text import amount, named, p_is
 from .marks import footnote, nothing_to_draw, slanted
 from .names import literal, literals
-from .theme import BLUE, MUTED, WIDTH, canvas, themed
+from .theme import BLUE, INK, MUTED, ORANGE, WIDTH, canvas, themed
 
 MOST_PANELS = 12
 # Of a factor with more levels, those with the lowest and the highest predictions are drawn.
@@ -76,6 +77,54 @@ def draw_effect(axes: Axes, analysis: Analysis, variable: str) -> None:
         axes.set_xticks(places, labels, size=8.5, **(slanted(40) if crowded else {}))
         axes.set_xlim(-0.6, len(curve) - 0.4)
     axes.set(xlabel=name, ylabel=f"{'Typical' if typical else 'Mean'} {literal(about['response'], 20)}")
+
+
+@themed
+def segments(by: Segments) -> Figure:
+    """Each slope in each segment, with its interval and the term's share of R² there.
+
+    Of more than 12 slopes, those whose terms differ most are drawn.
+    """
+    estimates = by.slopes.estimate.groupby("term", sort=False).count()
+    order = by.tests.p[[by.terms[name] for name in estimates.index]].set_axis(estimates.index).fillna(1)
+    chosen = order[estimates > 0].nsmallest(MOST_PANELS)
+    names = [name for name in estimates.index if name in chosen]
+    if not names:
+        return nothing_to_draw("No segment has a slope to draw.")
+    alt = f"Each slope in each segment of {literal(by.column)}. {by.sentence}"
+    figure, panels = _grid(alt, len(names), 0.85 + 0.2 * len(by.analyses), sharey=True)
+    for axes, name, title in zip(panels, names, literals(names, 22), strict=True):
+        draw_segments(axes, by, name)
+        axes.set_title(title)
+    footnote(
+        figure,
+        f"Lines are {100 * by.level:g}% intervals. At the right, the term's share of R² in the segment.",
+        "p tests whether the term's slopes differ. Orange: they do, allowing for the number of terms.",
+        f"Too thin to fit: {literal(named(by.thin, 3), 70)}." if by.thin else "",
+        f"The {len(names)} of {len(estimates):,} slopes that differ most."
+        if len(names) < len(estimates)
+        else "",
+    )
+    return figure
+
+
+def draw_segments(axes: Axes, by: Segments, slope: str) -> None:
+    """One model column's panel."""
+    slopes, term = by.slopes.xs(slope, level="term"), by.terms[slope]
+    places, test = np.arange(len(slopes)), by.tests.loc[term]
+    colour = ORANGE if test.adjusted_p < 1 - by.level else BLUE
+    axes.axvline(0, color=INK, linewidth=0.8)
+    axes.hlines(places, slopes.conf_low, slopes.conf_high, colors=colour)
+    axes.plot(slopes.estimate, places, "o", color=colour)
+    for place, share in enumerate(by.shares.reindex([term]).iloc[0]):
+        words = "–" if np.isnan(share) else f"{share:.0%}"
+        axes.text(1.03, place, words, transform=axes.get_yaxis_transform(), size=8, va="center", color=MUTED)
+    axes.set_yticks(places, literals(slopes.index, 18), size=8.5)
+    axes.set_ylim(len(slopes) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    axes.set_xlabel(f"Slope ({p_is(test.p)})", size=8.5)
 
 
 def _grid(alt: str, count: int, height: float, **sharing: bool) -> tuple[Figure, list[Axes]]:

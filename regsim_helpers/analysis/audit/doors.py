@@ -5,7 +5,9 @@ from functools import cached_property
 import pandas as pd
 
 from ...model.fit import Fit
+from ..effects.segments import Segments
 from ..effects.tables import Effects
+from .result import Audit
 
 
 class Interpreting:
@@ -26,6 +28,21 @@ class Interpreting:
         A transformed response adds the same in its own units, as `typical typical_low typical_high`.
         """
         return self._effects.curve(variable)
+
+    def audit(self, term: str, seed: int = 1) -> Audit:
+        """How far one slope depends on the errors, a few rows, an omitted confounder and the other terms.
+
+        Args:
+            term: A model column such as `"sex[Male]"`, or a term that has only one.
+            seed: For the simulated tables, and for the sets of more than 20 terms.
+        """
+        return Audit(self.engine, term, seed)
+
+    def by(self, column: str) -> Segments:
+        """The slopes and shares in each segment of a column, and a test of whether the slopes differ."""
+        from ..imputed import analysis_of
+
+        return Segments(self.engine, column, analysis_of)
 
     @cached_property
     def _effects(self) -> Effects:

@@ -32,7 +32,7 @@ class Effects:
         fit, width = self.fit, self.fit.everything.p + 1
         requests = [Request(f, self._compared(f), f.continuous) for f in self.variables.values()]
         labels, slopes, changes = [], [np.empty((0, width))], [np.empty((0, width))]
-        for request, rows in zip(requests, averages(fit, requests), strict=True):
+        for request, rows in zip(requests, self._averages(requests), strict=True):
             focus, (low, high, *_) = request.focus, [*request.settings, np.nan]
             if focus.levels:
                 others = [level for level in focus.levels if level != focus.reference]
@@ -61,7 +61,7 @@ class Effects:
     def curve(self, variable: str) -> pd.DataFrame:
         fit, focus = self.fit, self.variables[find("variable", variable, self.variables)]
         settings = np.array(list(focus.levels.values())) if focus.levels else self._grid(focus)
-        (rows,) = averages(fit, [Request(focus, settings)])
+        (rows,) = self._averages([Request(focus, settings)])
         # Only differences between the settings can break a relation that the variable is in.
         known = ~np.isnan(self._if_estimable(focus, rows[1:] - rows[0])).any(axis=1)
         names = {form.name for form in focus.forms}
@@ -93,7 +93,12 @@ class Effects:
 
     @cached_property
     def _means(self) -> Array:
-        return plain_means(self.fit)
+        return np.mean([plain_means(fit) for fit in self.fit.completed], axis=0)
+
+    def _averages(self, requests: list[Request]) -> list[Array]:
+        """Under imputation, over all the completed tables."""
+        by_table = [averages(fit, requests) for fit in self.fit.completed]
+        return [sum(rows[1:], rows[0]) / len(rows) for rows in zip(*by_table, strict=True)]
 
     @cached_property
     def _dropped(self) -> list[tuple[frozenset[str], int, Relation]]:

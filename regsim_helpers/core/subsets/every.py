@@ -5,7 +5,7 @@ of the undecided columns, net of those it took. Taking the next term is a slice 
 leaving it out is a few rotations. No cross-products are formed, so ill-conditioned designs keep their digits.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -60,9 +60,19 @@ def flattened(moments: Moments) -> Moments:
 
 def every_subset(moments: Moments, terms: Terms) -> Iterator[tuple[slice, np.ndarray, Array]]:
     """In pieces: a slice of the flattened batch, some sets, and their 1 − R² as `(sets, data sets)`."""
+    return ((batch, sets, factors[0, 0]) for batch, sets, factors in every_factor(moments, terms))
+
+
+def every_factor(
+    moments: Moments, terms: Terms, carried: Sequence[int] = ()
+) -> Iterator[tuple[slice, np.ndarray, Array]]:
+    """The same with the factor of the `carried` predictors and the response, net of each set.
+
+    It is laid out as in `_decide`, and every column is scaled to length 1.
+    """
     # Wide terms go first, while the models are few.
     order = sorted(range(len(terms)), key=lambda term: -terms.widths[term])
-    columns, skip, flat = terms.positions(order), len(terms.always), flattened(moments)
+    columns, skip, flat = [*terms.positions(order), *carried], len(terms.always), flattened(moments)
     step = max(min(SHORTEST_VECTOR, LARGEST_PIECE // (len(columns) + 1) ** 2), 1)
     for start in range(0, len(flat.means), step):
         batch = slice(start, start + step)
@@ -70,8 +80,8 @@ def every_subset(moments: Moments, terms: Terms) -> Iterator[tuple[slice, np.nda
         factors = np.moveaxis(reduced.factor[:, skip:, skip:], 0, -1)[:, :, None].copy()
         factors[-1, -1] = np.where(reduced.constant_response, np.nan, factors[-1, -1] ** 2)
         noise = [column if column.any() else None for column in reduced.noise.T[skip:]]
-        for sets, unexplained in _decide(factors, np.zeros(1, np.int64), order, terms, noise):
-            yield batch, sets, unexplained
+        for sets, left in _decide(factors, np.zeros(1, np.int64), order, terms, noise):
+            yield batch, sets, left
 
 
 def _decide(
@@ -79,7 +89,7 @@ def _decide(
 ) -> Iterator[tuple[np.ndarray, Array]]:
     """`factors` is `(columns, columns, sets, data sets)`, with its last corner squared: it is 1 − R²."""
     if not order:
-        yield sets, factors[0, 0]
+        yield sets, factors
         return
     models = factors[0, 0].size
     crowded = models > SHORTEST_VECTOR and max(factors.size, models << len(order)) > PIECE
