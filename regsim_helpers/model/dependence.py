@@ -38,7 +38,12 @@ class Dependence:
                     f"All usable rows are in one cluster of {quoted(name)}. Clustered errors need at least "
                     "two, and are sound from about fifteen."
                 )
-        return cls(clusters, None if design.time is None else _steps(specification, model))
+        steps = None if design.time is None else _steps(specification, model)
+        if steps is not None and (design.lags or 0) >= len(steps):
+            raise InputError(
+                f"lags must be fewer than the {counted(len(steps), 'row')}, not {design.lags:,}."
+            )
+        return cls(clusters, steps)
 
 
 def kind_for(design: Design, asked: str | None) -> str:

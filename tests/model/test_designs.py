@@ -199,6 +199,7 @@ def test_a_gap_in_the_cluster_is_a_counted_row(panel):
         ("t = t", {"errors": "cr3"}, "cluster option"),
         ("t = t", {"errors": "hac"}, "time option"),
         ("t = t", {"lags": 2}, "time option"),
+        ("t = t", {"time": "t", "lags": 1e9}, "fewer than the"),
         ("t = t", {"errors": "robust"}, "no kind of errors"),
         ("t = t", {"survey_weights": "w", "errors": "classical"}, "survey weights"),
         ("t = t", {"survey_weights": "w", "weights": "w"}, "not both"),
