@@ -25,8 +25,6 @@ STARS = (0.05, 0.01, 0.001)
 MOST_DIGITS = 15
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
-    # After the \\ that ends a row, [ and * would be read as its options.
-    | {character: f"{{{character}}}" for character in "[]*"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}"}
     | {"−": "$-$", "–": "--", "-": "-{}", "²": "$^2$"}
@@ -55,7 +53,7 @@ class SideBySide:
 
     Attributes:
         blocks: The heading, the coefficients and the facts about each model. A row's first cell names it.
-        note: What the brackets and stars mean.
+        note: What the parentheses and stars mean.
         inputs: The files that the models were read from, which `save` will not replace.
     """
 
@@ -66,11 +64,7 @@ class SideBySide:
     def to_latex(self) -> str:
         """A `tabular` for the booktabs package."""
         count = len(self.blocks[0][0])
-        blocks = (
-            "".join(" & ".join(cell.text.translate(LATEX) for cell in row) + " \\\\\n" for row in block)
-            for block in self.blocks
-        )
-        body = "\\midrule\n".join(blocks)
+        body = "\\midrule\n".join("".join(map(_latex_row, block)) for block in self.blocks)
         note = f"\\multicolumn{{{count}}}{{l}}{{\\footnotesize {self.note.translate(LATEX)}}} \\\\\n"
         opening = f"\\begin{{tabular}}{{l{'c' * (count - 1)}}}\n\\toprule\n"
         return f"{opening}{body}\\bottomrule\n{note}\\end{{tabular}}\n"
@@ -93,8 +87,8 @@ class SideBySide:
             cells = [f'<{tag} {style}center"{scope}>{cell}</{tag}>' for cell in cells]
             return f'<tr><th {style}left;font-weight:normal" scope="row">{name}</th>{"".join(cells)}</tr>\n'
 
-        heading, *bodies = self.blocks
-        parts = [f"<thead>\n{line(heading[0], ' scope=col')}{line(heading[1], '')}</thead>"]
+        (heading, *bodies), column = self.blocks, ' scope="col"'
+        parts = [f"<thead>\n{line(heading[0], column)}{line(heading[1], '')}</thead>"]
         for body in bodies:
             parts.append(
                 f'<tbody style="border-top:1px solid">\n{"".join(line(r, "") for r in body)}</tbody>'
@@ -103,7 +97,7 @@ class SideBySide:
         return f'<div class="{NO_MATH}">{table}\n<p><small>{escape(self.note)}</small></p></div>\n'
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write the table as `.tex`, `.md`, `.html` or `.xlsx`. A workbook holds numbers, with every digit."""
+        """Write the table as `.tex`, `.md`, `.html` or `.xlsx`. A workbook keeps every digit."""
         texts = {
             ".tex": self.to_latex,
             ".md": self.to_markdown,
@@ -158,7 +152,7 @@ def side_by_side(*analyses: Analysis, digits: int = 2, stars: bool = False, **na
         estimates, errors = zip(*(_coefficient(model, name, digits, stars) for model in models), strict=True)
         coefficients += [[_text(name), *estimates], [Cell("", "(standard error)"), *errors]]
     marks = ", ".join(f"{'*' * count} p < {limit}" for count, limit in enumerate(STARS, 1))
-    note = "Standard errors in brackets." + (f" {marks}." if stars else "")
+    note = "Standard errors in parentheses." + (f" {marks}." if stars else "")
     return SideBySide(
         (heading, coefficients, _facts(models)), note, tuple(m.description.path for m in models)
     )
@@ -178,6 +172,11 @@ def _coefficient(model: Analysis, name: str, digits: int, stars: bool) -> tuple[
 def _facts(models: Sequence[Analysis]) -> list[Row]:
     by_model = [_facts_of(model) for model in models]
     rows = [[_text(name), *(facts[name] for facts in by_model)] for name in by_model[0]]
+    references = [model.description.references for model in models]
+    for factor in dict.fromkeys(factor for own in references for factor in own):
+        # One name, such as rank[Prof], then stands for different comparisons.
+        if len({own[factor] for own in references if factor in own}) > 1:
+            rows.append(_row(f"Reference for {factor}", [own.get(factor, "") for own in references]))
     return [row for row in rows if any(cell.text for cell in row[1:])]
 
 
@@ -214,6 +213,12 @@ def _text(words: str | None) -> Cell:
 
 def _row(name: str, texts: Sequence[str]) -> Row:
     return [_text(text) for text in [name, *texts]]
+
+
+def _latex_row(row: Row) -> str:
+    line = " & ".join(cell.text.translate(LATEX) for cell in row)
+    # After the previous row's end, these would be read as its options.
+    return ("{}" if line.startswith(("[", "*")) else "") + line + " \\\\\n"
 
 
 def _padded(rows: list[list[str]]) -> list[list[str]]:
