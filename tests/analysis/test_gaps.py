@@ -115,6 +115,7 @@ def test_predictions_pool_the_absorbed_effects(rows):
     [
         ("y ~ x + z + kind", lambda r: r.x + r.z + (r.kind == "b")),
         ("y ~ x + I(x**2) + z", lambda r: r.x + r.x**2 + r.z),
+        ("y ~ x + I(x**2)", lambda r: r.x + r.x**2),
         ("y ~ x * z", lambda r: r.x + r.z + r.x * r.z),
         ("y ~ z * kind", lambda r: r.z + r.z * (r.kind == "b")),
         ("y ~ log(size) + z", lambda r: np.log(r["size"]) + r.z),
@@ -126,9 +127,9 @@ def test_imputation_recovers_the_slopes_of_the_whole_table(model, signal):
     whole = table(3000)
     whole["y"] = signal(whole) + whole.noise
     analysis = impute(skipped(whole, ["x", "z", "kind", "size"]), model)
-    # The slopes are near 1 and their errors about 0.03; a flattened square or product loses 0.2 or more.
-    expected = rs.analyze(whole, model).coefficients.estimate
-    np.testing.assert_allclose(analysis.coefficients.estimate, expected, atol=0.1)
+    expected = rs.analyze(whole, model).coefficients
+    # What the gaps alone move a slope by has an SD of under one of these errors.
+    assert ((analysis.coefficients.estimate - expected.estimate).abs() < 2.5 * expected.se).all()
     assert analysis.fit["n"] == 3000
 
 
@@ -162,7 +163,7 @@ def test_intervals_cover_where_those_of_complete_rows_do_not():
 
 
 def test_no_response_is_invented_and_no_observed_value_changes(rows):
-    gappy = rows.assign(y=rows.y.mask(rows.day < 10), size=rows["size"].mask(rows.day == 20, 0))
+    gappy = rows.assign(y=rows.y.mask(rows.day < 10), size=rows["size"].mask(rows.day == 20, -1))
     analysis = impute(gappy, "y ~ x + log(size)")
     assert analysis.dropped == {"a missing value": 10, "an undefined expression": 1}
     assert 'in "log(size)" (1)' in " ".join(note.message for note in analysis.notes)

@@ -24,6 +24,8 @@ ROUNDS, WEIGHED_ROUNDS = 10, 16
 CANDIDATES = 16
 # A candidate borrows the residual of a row whose prediction ranks within this share of the rows of its own.
 NEARBY = 0.1
+# Predictions closer than this share of the column's range are ranked by lot.
+TIED = 1e-6
 # Rows that predict each other must not be drawn at once, so they take turns.
 TURNS = 4
 # The candidates' rows of the model matrix are built this many numbers at a time.
@@ -231,15 +233,18 @@ class Chain:
         slopes = np.zeros(len(gram))
         slopes[used] = solve(lower_root(gram[used][:, used]), ((weights * values) @ self.features)[used])
         predicted = self.features @ slopes
-        order = np.argsort(predicted, kind="stable")
-        ranked, residuals = predicted[order], (values - predicted)[order]
-        below = np.cumsum(weights[order]) / weights.sum()
+        # Factors alone give many rows one prediction, and the rows come sorted by their values.
+        luck = self.rng.random(self.problem.lot_count)[self.problem.lots]
+        order = np.argsort(predicted + TIED * np.ptp(scale) * luck)
+        residuals, below = (values - predicted)[order], np.cumsum(weights[order]) / weights.sum()
+        ranks = np.empty(len(order))
+        ranks[order] = below
         shifts = self.rng.uniform(-NEARBY, NEARBY, (self.problem.lot_count, CANDIDATES))
         midpoints = scale[:-1] + np.diff(scale) / 2
 
         def offer(rows: np.ndarray) -> tuple[np.ndarray, Array]:
             own = self.features[rows] @ slopes
-            places = np.interp(own, ranked, below)[:, None] + shifts[self.problem.lots[rows]]
+            places = ranks[rows, None] + shifts[self.problem.lots[rows]]
             donors = np.searchsorted(below, 1 - np.abs(1 - np.abs(places))).clip(max=len(order) - 1)
             candidates = support[np.searchsorted(midpoints, own[:, None] + residuals[donors])]
             if not len(skipped):
