@@ -20,6 +20,7 @@ parts:
       - file: book/manual/install
       - file: book/manual/analyze
       - file: book/manual/files
+      - file: book/manual/designs
       - file: book/manual/importance
       - file: book/manual/selection
       - file: book/manual/report

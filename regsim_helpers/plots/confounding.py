@@ -59,8 +59,8 @@ def estimates_by_model(rows: pd.DataFrame, label: str) -> Figure:
 def two_stories() -> Figure:
     """Rank as a confounder and as a mediator, as diagrams of causes."""
     alt = (
-        "Two diagrams. Left: the era of hiring affects both sex and rank, and each of these affects salary. "
-        "Right: sex affects rank, and each affects salary."
+        "Two diagrams. First: the era of hiring affects both sex and rank, and each of these affects salary. "
+        "Second: sex affects rank, and each affects salary."
     )
     figure, panels = canvas(alt, 1, 2, height=2.3)
     places = {"sex": (0.1, 0.15), "salary": (0.9, 0.15), "rank": (0.68, 0.8), "era of hiring": (0.22, 0.8)}

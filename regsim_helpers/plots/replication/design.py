@@ -36,11 +36,10 @@ def distortions(samples: Mapping[str, pd.DataFrame]) -> Figure:
     alt = "x2 and x5 against x1 under each reading of the distorted data. The rows form two distant clusters."
     figure, panels = canvas(alt, 2, len(samples), height=4.2, sharex=True, sharey="row")
     for row, term in zip(np.reshape(np.array(panels), (2, -1)), ["x2", "x5"], strict=True):
-        for axes, rows in zip(row, samples.values(), strict=True):
+        for axes, (reading, rows) in zip(row, samples.items(), strict=True):
             axes.scatter("x1", term, data=rows, color=PREDICTOR_COLOURS[term], **DOTS)
+            axes.set_title(f"{term}: {reading}")
         row[0].set_ylabel(term)
-    for axes, reading in zip(panels, samples, strict=False):
-        axes.set_title(reading.capitalize())
     figure.supxlabel("x1")
     return figure
 
