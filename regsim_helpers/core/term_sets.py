@@ -37,10 +37,15 @@ class Terms:
     def needed_by(self) -> list[int]:
         """For each term, the set of all that must wait for it."""
         waiting = [0] * len(self)
-        for term, needs in enumerate(self.needs):
-            for other in members(needs):
-                waiting[other] |= 1 << term
+        for term, other in self.pairs.T.tolist():
+            waiting[other] |= 1 << term
         return waiting
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        """`(2, needs)`: each term that needs another, and that other."""
+        found = [(term, other) for term, needs in enumerate(self.needs) for other in members(needs)]
+        return np.array(found, dtype=int).reshape(-1, 2).T
 
     @cached_property
     def widths(self) -> list[int]:
@@ -59,8 +64,6 @@ class Terms:
         """Whether each set holds nothing that needs `term`."""
         return sets & self.needed_by[term] == 0
 
-
-Players = Terms  # Until beyond/importance.py uses the new name.
 
 # Lists of column positions, or None for one term a predictor.
 TermColumns = Terms | Sequence[Sequence[int]] | None

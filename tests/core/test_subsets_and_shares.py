@@ -9,9 +9,10 @@ from numpy.testing import assert_allclose
 from scipy.linalg import hadamard
 from scipy.stats import chisquare
 
+from regsim_helpers.core.importance import orders
 from regsim_helpers.core.importance.orders import draw_orders
-from regsim_helpers.core.importance.other_measures import first_and_last, pratt
-from regsim_helpers.core.importance.sampled_shapley import SampledShapley
+from regsim_helpers.core.importance.other_measures import OtherMeasures
+from regsim_helpers.core.importance.sampled_shapley import SampledShapley, in_term_order
 from regsim_helpers.core.importance.shapley import shapley
 from regsim_helpers.core.moments import Moments
 from regsim_helpers.core.subsets import best as subsets
@@ -64,7 +65,7 @@ def allowed_orders(terms):
 
 def sampled(moments, terms, rounds, seed=0):
     turns = draw_orders(terms, rounds, np.random.default_rng(seed))
-    return SampledShapley.of(moments, terms, turns, lambda done: None)
+    return SampledShapley.of(in_term_order(moments, terms), terms, turns, lambda done: None)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -78,9 +79,9 @@ def test_shares_are_mean_gains_over_the_allowed_orders(seed):
     exact, estimate = np.mean(gains, axis=0), sampled(moments, terms, 300)
     assert_allclose(shapley(moments, terms), exact, atol=1e-11)
     assert (np.abs(estimate.shares - exact) < 4.5 * estimate.error + 1e-9).all()
-    assert pratt(moments, terms).sum() == pytest.approx(r2(31) - r2(0), abs=1e-10)
+    assert OtherMeasures(moments, terms).pratt().sum() == pytest.approx(r2(31) - r2(0), abs=1e-10)
     early, late = terms.needs, [31 & ~waiting & ~(1 << i) for i, waiting in enumerate(terms.needed_by)]
-    for ours, before in zip(first_and_last(moments, terms), [early, late], strict=True):
+    for ours, before in zip(OtherMeasures(moments, terms).first_and_last(), [early, late], strict=True):
         assert_allclose(ours, [r2(s | 1 << i) - r2(s) for i, s in enumerate(before)], atol=1e-10)
 
 
@@ -140,3 +141,35 @@ def test_the_error_of_sampled_shares_is_their_spread():
     runs = [sampled(moments, terms, 20, seed) for seed in range(150)]
     misses = np.array([run.shares for run in runs]) - shapley(moments, terms)
     assert np.mean(misses**2) / np.mean([run.error**2 for run in runs]) == pytest.approx(1, abs=0.25)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_inserting_each_term_at_every_depth_gives_the_exact_shares_on_average(seed, monkeypatch):
+    monkeypatch.setattr(orders, "WIDE", 0)
+    monkeypatch.setattr("regsim_helpers.core.importance.insertion.CUTS", 5)
+    rows, terms = problem(seed, 8)
+    moments = Moments.from_rows(rows)
+    exact, estimate = shapley(moments, terms), sampled(moments, terms, 200)
+    assert (np.abs(estimate.shares - exact) <= 4.5 * estimate.error + 1e-6).all()
+    assert estimate.shares.sum() == pytest.approx(exact.sum(), abs=1e-6)
+
+
+def test_the_error_of_a_wide_model_s_shares_is_honest():
+    """Predictors that all measure one thing gain nearly all of their share in the first few turns."""
+    count, rho = 150, 0.5
+    correlation = np.full((count + 1, count + 1), rho) + (1 - rho) * np.eye(count + 1)
+    noise = np.random.default_rng(0).normal(size=(400, count + 1))
+    moments = Moments.from_rows(noise @ np.linalg.cholesky(correlation).T)
+    terms = Terms.of(moments, None)
+    runs = [sampled(moments, terms, 16, seed) for seed in range(12)]
+    shares, errors = np.array([run.shares for run in runs]), np.array([run.error for run in runs])
+    assert np.median(errors.mean(axis=0) / shares.std(axis=0, ddof=1)) == pytest.approx(1, abs=0.15)
+    assert np.median(errors / shares) < 0.1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_wide_term_leaves_by_one_factorisation_as_by_rotations(seed, monkeypatch):
+    rows, terms = problem(seed, 6)
+    rotated = subset_r2(Moments.from_rows(rows), terms)
+    monkeypatch.setattr("regsim_helpers.core.subsets.every.WIDE_TERM", 1)
+    assert_allclose(subset_r2(Moments.from_rows(rows), terms), rotated, atol=1e-11)

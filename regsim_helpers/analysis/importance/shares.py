@@ -6,7 +6,9 @@ from typing import Any, Literal
 import numpy as np
 
 from ... import limits
-from ...core.importance.orders import allowed_sets, draw_orders, round_size
+from ...core.echelon import Echelon
+from ...core.importance.method import QUICK, SLOW, is_exact, rounds_for, sampled_turns, usual_orders
+from ...core.importance.orders import allowed_sets, round_size
 from ...core.importance.sampled_shapley import SampledShapley
 from ...core.importance.shapley import shapley
 from ...core.moments import Array, ratio
@@ -20,11 +22,6 @@ from ..resampling import Resamples
 
 Orders = int | Literal["all"] | None
 
-# In the units of `work`: about a second, and about a minute.
-QUICK, SLOW = 2**26, 2**32
-# Orders for the data's own shares; fewer past this many columns, where each takes long.
-ORDERS, WIDE = 10_000, 100
-FEWEST_ROUNDS = 10
 # By default a resample gets up to this many orders, and fewer past this many columns.
 RESAMPLE_ORDERS, NARROW = 256, 22
 # Sampled orders that widen an interval by more than this deserve a warning.
@@ -40,23 +37,20 @@ class Shares:
         description: How they, and any resampled ones, were found.
     """
 
-    def __init__(self, fit: Fit, terms: Terms, orders: Orders, seed: int) -> None:
-        self.fit, self.terms, self.seed = fit, terms, seed
+    def __init__(self, fit: Fit, terms: Terms, reduced: Echelon, orders: Orders, seed: int) -> None:
+        self.terms, self._reduced, self.seed = terms, reduced, seed
         self.all_orders = isinstance(orders, str) and orders == "all"
         self.orders = (
             0 if orders is None or self.all_orders else whole_number('orders, if not "all",', orders, 1)
         )
         if self.orders > limits.SAMPLED_ORDERS:
             raise InputError(f"orders can be at most {limits.SAMPLED_ORDERS:,}, not {self.orders:,}.")
-        countable = len(terms) <= limits.EXACT_SHAPLEY_TERMS and (
-            allowed_sets(terms, limits.EXACT_SHAPLEY_HIERARCHY) is not None
-        )
-        if self.all_orders and not countable:
+        self.exact = is_exact(terms, np.inf if self.all_orders else QUICK if self.orders else SLOW)
+        if self.all_orders and not self.exact:
             raise InputError(
                 f"{len(terms)} terms have too many orders to take them all. Group some terms, or leave "
                 "orders unset to sample them."
             )
-        self.exact = countable and (self.all_orders or work(terms) <= (QUICK if self.orders else SLOW))
         self.description: dict[str, Any] = {"orders": "all"}
         if self.exact:
             with progress_bar(self._subsets, "Shapley shares", " subsets") as bar:
@@ -72,10 +66,9 @@ class Shares:
 
     @cached_property
     def sampled(self) -> SampledShapley:
-        orders = max(self._affordable(ORDERS, WIDE), self.orders)
-        turns = draw_orders(self.terms, self._rounds(orders, FEWEST_ROUNDS), np.random.default_rng(self.seed))
+        turns = sampled_turns(self.terms, max(usual_orders(self.terms), self.orders), self.seed)
         with progress_bar(turns[..., 0].size, "Shapley shares", " orders") as bar:
-            return SampledShapley.of(self.fit.candidates, self.terms, turns, bar.update)
+            return SampledShapley.of(self._reduced, self.terms, turns, bar.update)
 
     def resample(self, resamples: Resamples) -> Array:
         """`(resamples, terms)`; NaN for a resample whose response is constant."""
@@ -87,10 +80,9 @@ class Shares:
             return np.concatenate([shapley(batch, self.terms, bar.update) for batch in resamples.batches])
 
     def _resample_orders(self, resamples: Resamples) -> Array:
-        sampled, each = (
-            self.sampled,
-            self._rounds(self.orders or self._affordable(RESAMPLE_ORDERS, NARROW), 2),
-        )
+        # The time of one order grows about as the square of the columns.
+        affordable = RESAMPLE_ORDERS * min(NARROW / (sum(self.terms.widths) + 1), 1) ** 2
+        sampled, each = self.sampled, rounds_for(self.terms, self.orders or affordable, fewest=2)
         orders, step = each * round_size(self.terms), max(2**22 // sampled.turns[:each].size, 1)
         found, done = [], 0
         with progress_bar(resamples.count * orders, "Resampled shares", " orders") as bar:
@@ -113,13 +105,6 @@ class Shares:
             )
             warn([Note("importance", message)])
         return np.maximum(self.values + changes, 0)
-
-    def _affordable(self, orders: int, columns: int) -> float:
-        """The time of one order grows about as the square of the columns."""
-        return orders * min(columns / (sum(self.terms.widths) + 1), 1) ** 2
-
-    def _rounds(self, orders: float, fewest: int) -> int:
-        return max(int(np.ceil(orders / round_size(self.terms))), fewest)
 
     @property
     def _subsets(self) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.importance.other_measures import car_and_johnson, first_and_last, pratt
+from ...core.importance.other_measures import OtherMeasures
 from ...core.moments import Array
 from ...core.threads import one_thread
 from ...errors import whole_number
@@ -24,7 +24,8 @@ def importance(
     drawn = resampler.draw(resamples, seed) if whole_number("resamples", resamples, least=0) else None
     by_name, terms = grouped(fit, groups, always)
     with one_thread():
-        shares = Shares(fit, terms, orders, seed)
+        others = OtherMeasures(fit.candidates, terms)
+        shares = Shares(fit, terms, others.reduced, orders, seed)
         columns: dict[str, Any] = {"shapley": shares.values}
         if not shares.exact:
             columns["shapley_mcse"] = shares.sampled.error
@@ -34,12 +35,10 @@ def importance(
         if drawn:
             columns |= _intervals(shares.values, shares.resample(drawn), fit.level)
             attrs |= drawn.describe()
-        columns["pratt"] = pratt(fit.candidates, terms)
+        columns["pratt"] = others.pratt()
         coded = any(_depends_on_coding(predictor) for own in by_name.values() for predictor in own)
-        columns["car"], columns["johnson"] = (
-            (np.nan,) * 2 if coded else car_and_johnson(fit.candidates, terms)
-        )
-        columns["first"], columns["last"] = first_and_last(fit.candidates, terms)
+        columns["car"], columns["johnson"] = (np.nan,) * 2 if coded else others.car_and_johnson()
+        columns["first"], columns["last"] = others.first_and_last()
     table = pd.DataFrame(columns, index=pd.Index(list(by_name), name="term"))
     table.attrs = attrs | shares.description
     return table

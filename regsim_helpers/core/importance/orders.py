@@ -8,7 +8,11 @@ import numpy as np
 from ..moments import Array
 from ..term_sets import Terms, members, set_of
 
+# The most orders in a round.
 ROUND = 32
+# Past this many columns, orders are too slow for each term to be drawn at every turn. See `insertion`.
+WIDE = 100
+# Gibbs sweeps: the tests find the allowed orders equally likely after this many.
 SWEEPS = 60
 
 
@@ -72,8 +76,12 @@ def odds(terms: Terms) -> Odds:
     return Odds(set_of(bound), sets, table)
 
 
+def is_wide(terms: Terms) -> bool:
+    return sum(terms.widths) > WIDE
+
+
 def round_size(terms: Terms) -> int:
-    return min(len(terms), ROUND)
+    return 1 if is_wide(terms) else min(len(terms), ROUND)
 
 
 def draw_orders(terms: Terms, rounds: int, rng: np.random.Generator) -> np.ndarray:

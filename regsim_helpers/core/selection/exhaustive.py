@@ -7,8 +7,8 @@ import numpy as np
 from ... import limits
 from ...errors import InputError
 from ...progress import progress_bar
-from ..importance.orders import allowed_sets, draw_orders, round_size
-from ..importance.sampled_shapley import SampledShapley
+from ..importance.method import is_exact, sampled_turns, usual_orders
+from ..importance.sampled_shapley import SampledShapley, in_term_order
 from ..importance.shapley import shapley
 from ..moments import Array
 from ..subsets.best import FEW, best_subsets
@@ -16,7 +16,8 @@ from ..subsets.every import best_of_each_size, every_subset
 from ..term_sets import membership
 from .candidates import Candidates, Choice, Mask, criterion, ranked, settled
 
-SAMPLED_ORDERS = 2000
+# A ranking needs less precision than the shares themselves, so it takes this part of the usual orders.
+ORDERS_TO_RANK = 0.2
 # Up to this many terms, a model with factors has the BIC of every subset tried.
 ALL_TRIED = 25
 
@@ -24,16 +25,15 @@ ALL_TRIED = 25
 def by_shapley(candidates: Candidates) -> Choice:
     """The largest shares of R². Past the limit for exact shares, they come from sampled orders."""
     moments, terms, count = candidates.moments, candidates.terms, len(candidates)
-    if (
-        count <= limits.EXACT_SHAPLEY_TERMS
-        and allowed_sets(terms, limits.EXACT_SHAPLEY_HIERARCHY) is not None
-    ):
+    if is_exact(terms):
         with progress_bar(len(candidates.n) * 2**count, "Sharing R²", " subsets") as bar:
             return ranked(candidates, shapley(moments, terms, bar.update))
-    rng = np.random.default_rng(candidates.seed)
-    turns = draw_orders(terms, SAMPLED_ORDERS // round_size(terms), rng)
+    turns = sampled_turns(terms, ORDERS_TO_RANK * usual_orders(terms), candidates.seed)
     with progress_bar(len(candidates.n) * turns[..., 0].size, "Sharing R²", " orders") as bar:
-        samples = [SampledShapley.of(moments[i], terms, turns, bar.update) for i in range(len(candidates.n))]
+        samples = [
+            SampledShapley.of(in_term_order(moments[i], terms), terms, turns, bar.update)
+            for i in range(len(candidates.n))
+        ]
     return ranked(candidates, np.array([sample.shares for sample in samples]))
 
 

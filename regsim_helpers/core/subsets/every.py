@@ -10,13 +10,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..echelon import echelon
-from ..moments import Array, Moments
+from ..moments import Array, Moments, triangle
 from ..term_sets import TermColumns, Terms, membership, set_of
 
 # How many numbers to work on at once: few enough for the processor's cache, enough to keep NumPy busy.
 PIECE = 2**17
 SHORTEST_VECTOR = 2**10
 LARGEST_PIECE = 2**22
+# From this many columns, one QR leaves a term out sooner than a rotation for each of its cells.
+WIDE_TERM = 16
 # Two models tie if what they leave unexplained differs by this fraction, or is rounding in both.
 TIE, NOTHING = 1e-9, 1e-22
 
@@ -103,10 +105,22 @@ def _decide(
     taking = terms.may_enter(term, sets, set_of(rest)) if terms.needs[term] else slice(None)
     remaining, leaving = factors[width:, width:], sets[without]
     doubled = np.concatenate([remaining[:, :, without], remaining[:, :, taking]], axis=2)
-    for row in factors[:width, width:, without]:
-        _absorb(doubled[:, :, : len(leaving)], row.copy(), noise[width:])
+    if width >= WIDE_TERM and all(floor is None for floor in noise[width:]):
+        doubled[:, :, : len(leaving)] = _refactored(factors[:, width:, without])
+    else:
+        for row in factors[:width, width:, without]:
+            _absorb(doubled[:, :, : len(leaving)], row.copy(), noise[width:])
     sets = np.concatenate([leaving, sets[taking] | 1 << term])
     yield from _decide(doubled, sets, rest, terms, noise[width:])
+
+
+def _refactored(rows: Array) -> Array:
+    """The triangular factor of more rows than columns, laid out as in `_decide`."""
+    matrices = np.moveaxis(rows, (0, 1), (-2, -1)).copy()
+    corner, matrices[..., -1, -1] = rows[-1, -1], 0
+    factors = triangle(matrices)
+    factors[..., -1, -1] = factors[..., -1, -1] ** 2 + corner
+    return np.moveaxis(factors, (-2, -1), (0, 1))
 
 
 def _absorb(factors: Array, row: Array, noise: list[Array | None]) -> None:
