@@ -41,6 +41,11 @@ class ImputedAnalysis(Analysis):
         return statistics
 
     @cached_property
+    def completed(self) -> list[Analysis]:
+        """The analysis of each completed table. Its errors take the imputed values as observed."""
+        return [Analysis(fit) for fit in self.engine.completed]
+
+    @cached_property
     def rows(self) -> pd.DataFrame:
         return self._of_first("rows")
 
@@ -81,17 +86,13 @@ class ImputedAnalysis(Analysis):
     def like(self, specification: Specification) -> Analysis:
         return analysis_of(self.engine.like(specification))
 
-    @cached_property
-    def _first(self) -> Analysis:
-        return Analysis(self.engine.completed[0])
-
     def _of_first(self, table: str) -> Any:
         message = (
             f"{table} describes the first of the {self.engine.imputation.count} completed tables, as if its "
             "imputed values had been observed."
         )
         warn([Note("gaps", message)])
-        return getattr(self._first, table)
+        return getattr(self.completed[0], table)
 
 
 def analysis_of(fit: Fit) -> Analysis:

@@ -34,10 +34,6 @@ def impute(rows, model="y ~ x + z + kind", imputations=3, **options):
     return rs.analyze(rows, model, gaps="impute", imputations=imputations, **options)
 
 
-def completed(analysis):
-    return [rs.Analysis(fit) for fit in analysis.engine.completed]
-
-
 @pytest.fixture(scope="module")
 def rows():
     return skipped(table(), ["x", "z", "kind", "size"])
@@ -72,7 +68,7 @@ def test_pooling_agrees_with_mice():
 )
 def test_every_design_follows_rubins_rules(rows, options):
     analysis = impute(rows, "y ~ x + z", **options)
-    tables = [one.coefficients for one in completed(analysis)]
+    tables = [one.coefficients for one in analysis.completed]
     estimates, errors = (np.array([one[name] for one in tables]) for name in ["estimate", "se"])
     total = np.mean(errors**2, axis=0) + (1 + 1 / 3) * estimates.var(axis=0, ddof=1)
     np.testing.assert_allclose(analysis.coefficients[["estimate", "se"]].T, [estimates.mean(0), total**0.5])
@@ -82,7 +78,7 @@ def test_every_design_follows_rubins_rules(rows, options):
 
 def test_a_factor_is_tested_with_the_variance_between_tables(pooled):
     names, fits = ["kind[b]", "kind[c]"], pooled.engine.completed
-    estimates = np.array([one.coefficients.estimate[names] for one in completed(pooled)])
+    estimates = np.array([one.coefficients.estimate[names] for one in pooled.completed])
     within = np.mean([f.sigma**2 * (f.to_coefficients @ f.to_coefficients.T)[-2:, -2:] for f in fits], axis=0)
     added = (1 + 1 / 5) * np.trace(np.linalg.solve(within, np.cov(estimates.T))) / 2
     mean = estimates.mean(axis=0)
@@ -94,7 +90,7 @@ def test_a_factor_is_tested_with_the_variance_between_tables(pooled):
 
 def test_predictions_effects_and_shares_are_pooled(pooled):
     new = {"x": [0, 2], "z": [0, -1], "kind": ["a", "c"]}
-    predicted, tables = pooled.predict(new), completed(pooled)
+    predicted, tables = pooled.predict(new), pooled.completed
     np.testing.assert_allclose(predicted["fit"], np.mean([one.predict(new)["fit"] for one in tables], axis=0))
     assert predicted.conf_low[0] == pytest.approx(pooled.coefficients.conf_low["Intercept"])
     assert pooled.effects.se["x"] == pytest.approx(pooled.coefficients.se["x"])
@@ -106,7 +102,7 @@ def test_predictions_effects_and_shares_are_pooled(pooled):
 
 def test_predictions_pool_the_absorbed_effects(rows):
     analysis, new = impute(rows, "y ~ x + z | firm"), {"x": [1, 1], "z": [0, 0], "firm": [3, 8]}
-    each = [one.predict(new)["fit"] for one in completed(analysis)]
+    each = [one.predict(new)["fit"] for one in analysis.completed]
     np.testing.assert_allclose(analysis.predict(new)["fit"], np.mean(each, axis=0))
 
 
@@ -167,7 +163,7 @@ def test_no_response_is_invented_and_no_observed_value_changes(rows):
     analysis = impute(gappy, "y ~ x + log(size)")
     assert analysis.dropped == {"a missing value": 10, "an undefined expression": 1}
     assert 'in "log(size)" (1)' in " ".join(note.message for note in analysis.notes)
-    for one in completed(analysis):
+    for one in analysis.completed:
         observed = gappy.loc[one.model_matrix.index, ["y", "x"]]
         pd.testing.assert_frame_equal(one.model_matrix[["y", "x"]].where(observed.notna()), observed)
 
@@ -196,7 +192,7 @@ def test_without_gaps_nothing_changes():
 @pytest.mark.parametrize("name", ["rows", "dfbetas", "model_matrix", "tests", "durbin_watson"])
 def test_a_table_of_one_completed_table_says_so(pooled, name):
     with pytest.warns(rs.AnalysisWarning, match=f"^{name} describes the first of the 5 completed tables"):
-        assert getattr(pooled, name).equals(getattr(completed(pooled)[0], name))
+        assert getattr(pooled, name).equals(getattr(pooled.completed[0], name))
 
 
 def test_nothing_counts_imputed_values_as_observed(pooled):
