@@ -140,6 +140,13 @@ def test_a_relation_that_levels_off_is_not_said_to_turn():
     assert "far flatter where it is high" in about("curvature", analysis).seen
 
 
+def test_a_wave_is_a_curve_too():
+    analysis = rs.analyze(
+        made().assign(a=np.linspace(0, 12, 200), y=lambda t: 3 * np.sin(t.a) + t.c), "y ~ a"
+    )
+    assert about("curvature", analysis).serious and "rises and falls" in analysis.trust.reason["a"]
+
+
 def test_a_logarithm_is_advised_once():
     table = np.exp(made(600))
     assert 'logarithms of "y", "a" and "b"' in about("scale", rs.analyze(table, "y")).title
@@ -180,6 +187,12 @@ COPIES = {
 @pytest.mark.parametrize("copy", COPIES.values(), ids=COPIES)
 def test_a_copy_is_no_such_column(copy):
     assert "unused" not in topics(rs.analyze(made().assign(c=copy), "y", ["a", "b"]))
+
+
+def test_nor_is_a_total_that_holds_the_response():
+    table = made().assign(other=lambda t: 3 * t.a + t.c / 2, total=lambda t: t.y + t.other)
+    assert "unused" not in topics(rs.analyze(table, "y", ["a"]))
+    assert "unused" in topics(rs.analyze(table.drop(columns=["other", "c"]), "y", ["a"]))
 
 
 def test_series_that_only_drift_together_are_not_solid():

@@ -81,6 +81,8 @@ def examine(case: Case) -> Examination:
     findings, outcomes = list[Finding](), {}
     rows = len(case.sample.rows)
     on_sample = [f"Judged on a random sample of {counted(rows, 'row')}."] if rows < case.fit.n else []
+    if (tables := len(case.fit.completed)) > 1:
+        on_sample.append(f"Judged on the first of {tables} completed tables.")
     for check in CHECKS:
         try:
             if not case.names:

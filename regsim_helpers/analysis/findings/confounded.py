@@ -9,7 +9,7 @@ from ...core.moments import Array, ratio
 from ...core.ols import critical_t, f_p_value
 from ...model.auto_errors import is_clock
 from ...text import amount, quoted
-from .case import CHANCE, Case
+from .case import CHANCE, FEWEST_SPARE_ROWS, Case
 from .finding import Finding, in_title
 from .trial import Trial
 
@@ -22,7 +22,7 @@ COPY, ROUGH_COPY = 0.99, 0.95
 CALCULATED = 0.995
 # A column is tried if it has at most this share of gaps; one of text, if it has at most this many levels.
 MOST_GAPS, MOST_LEVELS = 0.1, 12
-MOST_DESCRIBED = 3
+MOST_PARTS, MOST_DESCRIBED = 100, 3
 
 
 def unused_columns(case: Case) -> Iterator[Finding]:
@@ -37,6 +37,7 @@ def unused_columns(case: Case) -> Iterator[Finding]:
             (trial, lost), dated = held, column.dtype.kind == "M" or is_clock(str(name))
             if lost := [j for j in lost if _could_confound(case, columns, trial, j, dated)]:
                 found.append((str(name), trial, lost))
+    found = [one for one in found if not _in_a_sum_with_the_response(case, one[0])]
     if not found:
         return
     found.sort(key=lambda one: one[1].rss)
@@ -99,6 +100,21 @@ def _could_confound(case: Case, columns: Array, trial: Trial, slope: int, dated:
     rest = sample.fitted(sample.predictors[:, case.others([slope])], x)
     closer = rest.plus(columns).rss < rest.plus(y[:, None]).rss
     return closer and trial.rss > (1 - CALCULATED) * case.trial.rss
+
+
+def _in_a_sum_with_the_response(case: Case, name: str) -> bool:
+    """Whether the column is a total that holds the response, or a part of it, as the other columns show."""
+    numbers = case.fit.unused.iloc[case.trial.sample.rows].select_dtypes("number").iloc[:, :MOST_PARTS]
+    numbers = numbers.loc[:, np.isfinite(numbers).all()]
+    if name not in numbers:
+        return False
+    without = case.trial.plus(numbers.drop(columns=name).to_numpy(float))
+    whole = without.plus(numbers[[name]].to_numpy(float))
+    return (
+        whole.df >= FEWEST_SPARE_ROWS
+        and whole.rss < (1 - CALCULATED) * without.rss
+        and without.rss > 1e-9 * case.trial.rss
+    )
 
 
 def _correlation(values: Array, columns: Array) -> float:

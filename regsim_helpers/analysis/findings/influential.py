@@ -12,7 +12,7 @@ from ...text import amount, briefly, counted, listing, percent, quoted
 from ..inference.refitting import comparable_coefficients, without_places
 from .case import Case
 from .finding import Finding, NotRun, in_title
-from .rows.flagged import ALONE, INFLUENTIAL, ODD_CELL, OUTLIER
+from .rows.flagged import AGREEING, ALONE, INFLUENTIAL, ODD_CELL
 from .rows.outliers import FEWEST_SPARE_ROWS, WIDEST_SEARCH, can_unmask
 from .trial import Slopes
 
@@ -23,6 +23,11 @@ SHRUNK = 0.75
 FACTOR, PRECISION = 2, 3
 # An odd cell is probably wrong, so it matters once it moves a slope by this share and one standard error.
 ODD_SHIFT = 0.2
+# Rows mislead only if one misses the others' fit by this many SDs, or has this Cook's distance. The far rows
+# of a skewed predictor do neither, and moving the slope is their due. An odd cell need only not agree.
+AT_ODDS, DOMINANT = 3, 10
+# A slope that is below this in standard deviations, with the rows and without, cannot hang on them.
+TRIVIAL = 0.005
 MOST_DESCRIBED, MOST_NAMED = 3, 10
 
 
@@ -39,7 +44,7 @@ def influential(case: Case) -> Iterator[Finding]:
         return
     rows = flagged.table[flagged.table.why != ALONE]
     before, after = case.slopes, _without(case, places)
-    hanging, harmed = _changed(case, after, set(rows.why))
+    hanging, harmed = _changed(case, after, rows)
     shift = np.nan_to_num(ratio(np.abs(after.estimates - before.estimates), after.margins))
     order = np.lexsort((-shift, ~hanging, ~harmed))
     several = len(places) > 1
@@ -110,25 +115,27 @@ def _without(case: Case, places: np.ndarray) -> Slopes:
     return Slopes.of(comparable_coefficients(smaller, case.fit).reindex(case.names))
 
 
-def _changed(case: Case, after: Slopes, reasons: set[str]) -> tuple[np.ndarray, np.ndarray]:
+def _changed(case: Case, after: Slopes, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The slopes that hang on the rows, and those of them that the rows move beyond chance."""
     before, textbook = case.slopes, critical_t(case.fit.df, case.fit.level) * case.fit.ols.se
     shift, kept = np.abs(after.estimates - before.estimates), before.kept_in(after)
-    far, either = shift > after.margins, before.clear | after.clear
-    # Outliers widen an interval as they drag it, so their pull counts even on a slope that is never clear.
-    dragged = (OUTLIER in reasons or ODD_CELL in reasons) & (
-        shift > FACTOR * np.fmin(textbook, after.margins)
-    )
-    moved = ((either & far) | dragged) & ((kept <= 1 / FACTOR) | (kept >= FACTOR))
+    far, either, lost = shift > after.margins, before.clear | after.clear, before.lost_in(after, SHRUNK)
     hidden = ~before.clear & after.clear & (before.margins > PRECISION * after.margins)
-    propped = before.clear & ~after.clear & (after.margins > PRECISION * before.margins)
-    lost = before.lost_in(after, SHRUNK)
-    harmed = moved | hidden | (lost & far)
-    if ODD_CELL in reasons:
-        harmed |= propped | (
-            either & (shift > after.margins / 2) & (shift > ODD_SHIFT * np.abs(after.estimates))
-        )
-    return harmed | lost | propped, harmed
+    propped = ~after.clear & (after.margins > PRECISION * before.margins)
+    norms = case.fit.moments.norms
+    matters = np.fmax(np.abs(before.estimates), np.abs(after.estimates)) * norms[:-1] >= TRIVIAL * norms[-1]
+    hanging = matters & (lost | hidden | propped)
+    at_odds = np.fmax(rows.miss, rows.standardized.abs()) > np.where(rows.why == ODD_CELL, AGREEING, AT_ODDS)
+    if not (at_odds.any() or rows.cooks.max() > DOMINANT):
+        return hanging, np.zeros_like(hanging)
+    moved = either & far
+    if (rows.why != INFLUENTIAL).any():
+        # Outliers widen an interval as they drag it, so their pull counts even on a slope that is never clear.
+        moved |= shift > FACTOR * np.fmin(textbook, after.margins)
+    harmed = hidden | (lost & far) | (moved & ((kept <= 1 / FACTOR) | (kept >= FACTOR)))
+    if (at_odds & (rows.why == ODD_CELL)).any():
+        harmed |= either & (shift > after.margins / 2) & (shift > ODD_SHIFT * np.abs(after.estimates))
+    return hanging | (matters & harmed), matters & harmed
 
 
 def _oddities(case: Case, rows: pd.DataFrame, count: int) -> str:
@@ -140,8 +147,7 @@ def _oddities(case: Case, rows: pd.DataFrame, count: int) -> str:
     for row in described.itertuples():
         if row.cell and (row.why == ODD_CELL or row.cell != case.fit.specification.response.name):
             spread = case.flagged.spreads[row.cell]
-            low, high = spread.median - spread.below, spread.median + spread.above
-            usual = f"{amount(low)} to {amount(high)}"
+            usual = f"{amount(spread.low)} to {amount(spread.high)}"
             detail = f"{quoted(row.cell)} is {amount(row.value)}, where most rows have {usual}"
         else:
             source = "the model gives" if row.why == INFLUENTIAL else "the other rows suggest"

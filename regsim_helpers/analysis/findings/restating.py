@@ -28,6 +28,9 @@ def restating(case: Case) -> Iterator[Finding]:
     own, rest = case.only(columns), case.only(others)
     p = f_p_value(ratio(rest.explained / len(others), rest.sigma**2), len(others), rest.df)
     left = 0 if fit.perfect else 1 - (fit.sigma / own.sigma) ** 2
+    if rest.r2 >= NAMESAKE and not any(case.is_namesake(case.names[j]) for j in columns):
+        # Everything moves together, as series do that share a trend.
+        return
     if not (p < CHANCE and rest.r2 >= SOME and rest.rss >= TIMES_AS_MUCH * own.rss and left < LITTLE):
         return
     names, several = named(case.names[j] for j in columns), len(columns) > 1

@@ -27,13 +27,23 @@ DOMINANT, STEEPER = 1 / 3, 4
 ARTEFACT = 1 / 3
 # Past a turning point the rows must fall back at this share of the overall slope, or they only level off.
 FALLING_BACK = 0.25
+# A broken line has this many pieces, each with rows to spare, and must explain this share of what a parabola
+# leaves. So much is far beyond chance for independent rows.
+PIECES, ROWS_A_PIECE, WAVY = 5, 6, 0.5
 
 
 def shape(case: Case) -> Iterator[Finding]:
-    """Add the best square or product, and look again, so that one pattern is not named twice."""
     trial, pairs = case.trial, _pairs(case)
     if not pairs:
         raise NotRun("The model has no plain predictor that could bend, and no two that could interact.")
+    squared = [a for a, b in pairs if a == b][:MOST_PAIRED]
+    waves = {j: found for j in squared if (found := _wave(case, j))}
+    yield from waves.values()
+    yield from _squares_and_products(case, trial, [(a, b) for a, b in pairs if a != b or a not in waves])
+
+
+def _squares_and_products(case: Case, trial: Trial, pairs: list[Pair]) -> Iterator[Finding]:
+    """Add the best one and look again, so that one pattern is not named twice."""
     values = trial.sample.predictors
     centres = np.average(values, axis=0, weights=trial.sample.weights) * case.fit.intercept
     centred, tried = values - centres, len(pairs)
@@ -94,7 +104,7 @@ def _bend(case: Case, trial: Trial, column: int, centres: Array) -> Finding:
     return Finding(
         "curvature",
         bool(overturns),
-        f"The relation of {case.response} to {in_title([name], 'predictor')} is curved",
+        _curved(case, name),
         f"Its slope is {words}. The bend explains {percent(gain)} of what the model leaves unexplained."
         + case.scope,
         _meaning(bool(overturns)),
@@ -111,6 +121,43 @@ def _turns(case: Case, trial: Trial, column: int, centre: float) -> bool:
     two_lines = case.trial.plus(np.column_stack([beyond > 0, np.maximum(beyond, 0)])).estimates
     sides = np.array([two_lines[column], two_lines[column] + two_lines[-1]])
     return bool(sides.prod() < 0 and np.abs(sides).min() >= FALLING_BACK * abs(case.trial.estimates[column]))
+
+
+def _wave(case: Case, column: int) -> Finding | None:
+    """A shape that no parabola follows, such as a season, a step or an S: a line with several knots."""
+    values = case.trial.sample.predictors[:, column]
+    knots = np.unique(np.quantile(values, np.arange(1, PIECES) / PIECES))
+    if case.trial.df < ROWS_A_PIECE * PIECES or len(knots) < PIECES - 1:
+        return None
+    hinges = np.maximum(values[:, None] - knots, 0)
+    broken = case.trial.plus(hinges)
+    if broken.rss > (1 - WAVY) * case.trial.rss:
+        return None
+    if broken.rss > (1 - WAVY) * case.trial.plus((values - knots[1])[:, None] ** 2).rss:
+        return None
+    contrasts = np.zeros((PIECES, len(broken.estimates)))
+    contrasts[:, column], contrasts[:, -len(knots) :] = 1, np.tri(PIECES, len(knots), -1)
+    pieces, name = broken.slopes(contrasts), case.names[column]
+    low, high = pieces.estimates.argmin(), pieces.estimates.argmax()
+    if not pieces.estimates[high] - pieces.estimates[low] > CONFIRMED * pieces.margins[[low, high]].sum():
+        return None
+    words = f"from {amount(pieces.estimates[low])} to {amount(pieces.estimates[high])} along its range"
+    turns = bool(pieces.clear[[low, high]].all() and pieces.estimates[low] * pieces.estimates[high] < 0)
+    return Finding(
+        "curvature",
+        turns,
+        _curved(case, name),
+        f"Its slope varies {words}. A line of {PIECES} pieces explains "
+        f"{percent(1 - broken.rss / case.trial.rss)} of what the model leaves unexplained.{case.scope}",
+        _meaning(turns),
+        f"Give {quoted(name)} a spline, with bs() in a formula, and compare the fits.",
+        {name: f"The relation rises and falls: the slope varies {words}."} if turns else {},
+        {name: f"It is the average of a curve, whose slope varies {words}."},
+    )
+
+
+def _curved(case: Case, name: str) -> str:
+    return f"The relation of {case.response} to {in_title([name], 'predictor')} is curved"
 
 
 def _interaction(case: Case, trial: Trial, pair: Pair, centres: Array) -> Finding:

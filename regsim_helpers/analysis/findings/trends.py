@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...model.auto_errors import INDEX, ROW_ORDER
 from ...model.dependence import Dependence
-from ...text import amount, named, two_places
+from ...text import named, quoted, two_places
 from .case import FEWEST_SPARE_ROWS, Case
 from .confounded import held_fixed
 from .finding import Finding, in_title
@@ -24,14 +25,14 @@ def common_trend(case: Case) -> Iterator[Finding]:
     trial, steps = case.trial, case.trial.sample.dependence.steps
     assert steps is not None
     overturns, seen = {}, []
+    time = fit.specification.design.time
+    along = time if time in (INDEX, ROW_ORDER) else quoted(time)
     if held := held_fixed(case, steps[:, None].astype(float)):
+        after = case.slopes_in(held[0])
         for j in held[1]:
-            overturns[case.names[j]] = (
-                f"It hangs on a common trend: with time held fixed, it is {amount(held[0].estimates[j])}."
-            )
-        seen.append(
-            f"With a straight trend in time held fixed, {named(overturns)} no longer matters as before."
-        )
+            result = f"a straight trend along {along} held fixed, the slope"
+            overturns[case.names[j]] = f"It hangs on a common trend: with {result} is {after.described(j)}."
+            seen.append(f"With {result} of {quoted(case.names[j])} is {after.described(j)}.")
     order = np.argsort(steps, kind="stable")
     errors = trial.errors[order]
     persistence = float(errors[1:] @ errors[:-1]) / trial.rss
@@ -39,17 +40,17 @@ def common_trend(case: Case) -> Iterator[Finding]:
         if lost := _lost_in_differences(case, trial.sample.only(order)):
             seen.append(
                 f"Neighbouring residuals have a correlation of {two_places(persistence)}, and the changes in "
-                f"{named(lost)} from one time to the next do not go with those in "
+                f"{named(lost)} from one row to the next do not go with those in "
                 f"{case.response} as the slope says."
             )
-        reason = "It may be a common trend: it does not hold for the changes from one time to the next."
+        reason = "It may be a common trend: it does not hold for the changes from one row to the next."
         overturns = dict.fromkeys(lost, reason) | overturns
     if overturns:
         yield Finding(
             "trend",
             True,
             f"The result for {in_title(overturns)} may be a common trend",
-            " ".join(seen),
+            " ".join(seen[-3:]),
             "Any two series that drift look related, whether or not they are.",
             "Model the changes, with diff() in a formula, or add the trend to the model.",
             overturns,

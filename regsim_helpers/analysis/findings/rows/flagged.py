@@ -15,12 +15,13 @@ from .outliers import Bulk, bent, bulk
 ODD_CELL, OUTLIER, ALONE, INFLUENTIAL = WHY = ("odd cell", "outlier", "leverage 1", "influential")
 SHOWN = ["name", "why", "position", "fitted", "residual", "standardized", "leverage", "cooks"]
 MOST_LISTED = 1000
-# An influential row moves some slope by this many standard errors, or has a Cook's distance past the limit.
+# An influential row has a Cook's distance past the limit, or lies off the fit and moves some slope by this
+# many standard errors.
 SWAY = 1
-# Outliers pull the fit away from good rows, which then look influential. These lie this near the bulk's fit.
+# A row within this many standard deviations of a fit agrees with it.
 AGREEING = 2
 # The cell that is blamed for an outlier or an influential row lies this many standard deviations out.
-EXTREME = 3
+EXTREME = 2.5
 # A column names the rows if this share of its texts differ.
 DISTINCT = 0.9
 
@@ -83,6 +84,7 @@ def _flag(
         explained = misses <= EXTREME if name == fit.specification.response.name else False
         odd |= spread.is_odd(rows.values(name)) & np.logical_not(explained)
     swaying = _swaying(fit, piece)
+    # Outliers pull the fit away from good rows, which then look influential.
     if pulled and swaying.any():
         swaying &= pulled.misses(piece) > AGREEING
     reasons = np.array([odd, misses > (found.limit if found else np.inf), influence.leverage == 1, swaying])
@@ -115,9 +117,9 @@ def _swaying(fit: Fit, piece: FittedRows) -> np.ndarray:
     influence = piece.influence
     swaying = influence.cooks > fit.cooks_limit
     # No coefficient moves by more standard errors than the row's own fitted value does.
-    if (np.abs(influence.dffits) > SWAY).any():
+    if (off := (np.abs(influence.dffits) > SWAY) & (np.abs(influence.studentized) > AGREEING)).any():
         numeric = [j + fit.intercept for term in fit.terms if not term.has_factor for j in term.columns]
-        swaying |= (np.abs(influence.dfbetas(fit.to_coefficients[numeric])) > SWAY).any(axis=1)
+        swaying |= off & (np.abs(influence.dfbetas(fit.to_coefficients[numeric])) > SWAY).any(axis=1)
     return swaying
 
 
