@@ -108,7 +108,7 @@ def time_series(count: int, rng: np.random.Generator) -> Iterator[Draw]:
 
 
 def sound(count: int, rng: np.random.Generator, real_errors: bool) -> Iterator[Draw]:
-    """Real predictors, and a response that obeys the model: its errors are normal, or other rows' residuals."""
+    """Real predictors, and a response that obeys the model: with normal errors, or others' residuals."""
     residuals = {name: fitted(population(name, columns))[1] for name, columns in INDEPENDENT.items()}
     for draw in independent_rows(count, rng):
         table, errors = draw.table, residuals[draw.source]

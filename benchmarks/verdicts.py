@@ -1,4 +1,4 @@
-"""How often the intervals, verdicts and findings are right on real tables: `python -m benchmarks verdicts`."""
+"""How often intervals, verdicts and findings are right on real tables: `python -m benchmarks verdicts`."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial

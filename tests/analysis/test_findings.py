@@ -196,7 +196,11 @@ def test_nor_is_a_total_that_holds_the_response():
 
 
 def test_series_that_only_drift_together_are_not_solid():
-    table = made(120).assign(day=range(120), a=lambda t: t.a + t.day / 10, y=lambda t: t.c + t.day / 10)
+    table = (
+        made(120)
+        .assign(day=range(120), a=lambda t: t.a + t.day / 10, y=lambda t: t.c + t.day / 10)
+        .drop(columns="c")
+    )
     assert rs.analyze(table, "y", ["a"], time="day").trust.cause["a"] == "trend"
     assert rs.analyze(table, "y", ["a"]).trust.verdict["a"] == "fragile"
     walks = [made(100, seed).cumsum().assign(day=range(100)) for seed in range(15)]

@@ -54,7 +54,7 @@ CHECKS = [
     Check(clusters, {"clusters": "Few or very unequal groups"}),
     Check(variance, {"variance": "Uneven scatter"}, sampled=True),
     Check(bounded, {"bounded": "A capped or two-valued response"}, sampled=True),
-    Check(normality, {"normality": "Errors that are not bell-shaped"}, sampled=True),
+    Check(normality, {"normality": "Residuals that are not bell-shaped"}, sampled=True),
     Check(few_rows, {"few_rows": "Too few rows for the model"}),
 ]
 

@@ -16,16 +16,19 @@ MOST_GROUPS = 3
 
 def collinear(case: Case) -> Iterator[Finding]:
     by_name = {term.name: term for term in case.terms}
-    groups = [[by_name[name] for name in group] for group in collinear_groups(case.fit)]
-    found = [_finding(case, group) for group in groups if not _one_family(case, group)]
+    groups = [_bases(case, [by_name[name] for name in group]) for group in collinear_groups(case.fit)]
+    lone = {term.name for term in case.lone_terms}
+    found = [
+        _finding(case, group, lone) for group in groups if len(group) > 1 and lone & {t.name for t in group}
+    ]
     yield from sorted(found, key=lambda finding: not finding.serious)[:MOST_GROUPS]
 
 
-def _finding(case: Case, group: list[Term]) -> Finding:
+def _finding(case: Case, group: list[Term], lone: set[str]) -> Finding:
     names, columns = named((term.name for term in group), 12), [j for term in group for j in term.columns]
     p = joint_test(case.fit, columns)[1]
     hidden = p < CHANCE and not case.slopes.clear[columns].any()
-    widest = times(np.sqrt(case.inflation[columns].max()))
+    widest = times(np.sqrt(max(case.inflation[j] for j in columns if case.term_of[j].name in lone)))
     return Finding(
         "collinear",
         bool(hidden),
@@ -41,7 +44,7 @@ def _finding(case: Case, group: list[Term]) -> Finding:
     )
 
 
-def _one_family(case: Case, group: list[Term]) -> bool:
-    """A power or an interaction moves with the columns that it is made of, and does no harm."""
+def _bases(case: Case, group: list[Term]) -> list[Term]:
+    """Without powers and interactions, which always move with the columns that they are made of."""
     inputs = [case.inputs(term) for term in group]
-    return set().union(*inputs) in inputs
+    return [term for i, term in enumerate(group) if inputs[i].isdisjoint(set().union(*inputs[:i]))]

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.moments import Array, ratio
-from ...core.ols import t_p_value
+from ...core.ols import critical_t, t_p_value
 from ...model.dependence import AUTO
 from ...model.fit import Fit
-from ...text import counted, percent, quoted, times
+from ...text import counted, named, percent, quoted, times, two_places
 from .case import CHANCE, Case
 from .finding import Finding
 from .trial import Slopes
@@ -19,6 +19,8 @@ TOO_NARROW = 1.25
 # The least ratio of spreads that is worth a remark, and the fewest rows that can show one.
 NOTICEABLE = 2
 FEWEST_ROWS = 12
+# The least correlation of neighbouring residuals that is worth a remark.
+STREAKY = 0.1
 # The jackknife over clusters is sound from about this many equal ones, and says little with fewer than that.
 ENOUGH_CLUSTERS, FEWEST_CLUSTERS = 20, 5
 REPAIRED = "The slopes are not biased by this, and the intervals of the verdicts allow for it."
@@ -29,15 +31,23 @@ def dependence(case: Case) -> Iterator[Finding]:
     case.need_noise()
     auto = case.fit if case.fit.asked in (None, AUTO) else case.fit.with_errors(AUTO)
     design, ignored = auto.specification.design, auto.errors != case.fit.errors
-    if (design.cluster or design.time) and (design.evidence or ignored):
-        topic, title = (
-            ("groups", "The rows come in groups")
-            if design.cluster
-            else ("autocorrelation", "Neighbouring rows are not independent")
-        )
-        seen = design.evidence or "the options say so"
-        finding = Finding(topic, False, title, f"{seen[0].upper()}{seen[1:]}.", REPAIRED, NOTHING_TO_DO)
-        yield _against_choice(case, auto, finding) if ignored else finding
+    if design.cluster:
+        topic, title = "groups", "The rows come in groups"
+        seen = design.evidence or f"they were said to come in groups of {named(design.cluster)}"
+    elif design.time and (seen := design.evidence or _streaks(case)):
+        topic, title = "autocorrelation", "Neighbouring rows are not independent"
+    else:
+        return
+    finding = Finding(topic, False, title, f"{seen[0].upper()}{seen[1:]}.", REPAIRED, NOTHING_TO_DO)
+    yield _against_choice(case, auto, finding) if ignored else finding
+
+
+def _streaks(case: Case) -> str:
+    """Under a time that the user named, the rows are in its order."""
+    pieces = case.fit.each(lambda piece: piece.influence.errors[1:] @ piece.influence.errors[:-1])
+    r = float(sum(pieces) / case.fit.ols.rss)
+    clear = abs(r) >= max(STREAKY, critical_t(np.inf) / np.sqrt(case.fit.n))
+    return f"neighbouring residuals have a correlation of {two_places(r)}" if clear else ""
 
 
 def variance(case: Case) -> Iterator[Finding]:
@@ -96,7 +106,7 @@ def _against_choice(case: Case, right: Fit, finding: Finding) -> Finding:
 
 
 def _uneven(case: Case) -> str:
-    """Where the errors are clearly larger, in a sentence.
+    """Where the residuals are clearly larger, in a sentence.
 
     Their sizes are correlated with each column and its distance from the middle. On few rows sizes find more
     than squares do. Errors on the rarer side of zero count for more, lest lopsided errors pass for uneven.
@@ -128,7 +138,9 @@ def _uneven(case: Case) -> str:
         ends = ["1", "0"]
     more, less = ends if r[best] > 0 else ends[::-1]
     factor = "over 100" if contrast > 100 else times(contrast)
-    return f"The errors are typically {factor} times as large where {name} is {more} as where it is {less}."
+    return (
+        f"The residuals are typically {factor} times as large where {name} is {more} as where it is {less}."
+    )
 
 
 def _correlations(columns: Array, other: Array) -> Array:

@@ -21,8 +21,9 @@ from .trial import Slopes
 SHRUNK = 0.75
 # It does too if they change it by this factor, or make its interval this many times as narrow or as wide.
 FACTOR, PRECISION = 2, 3
-# An odd cell is probably wrong, so it matters once it moves a slope by this share and one standard error.
-ODD_SHIFT = 0.2
+# Moving a slope by this share matters from four standard errors, or from one for an odd cell, which is
+# probably wrong.
+SIZEABLE = 0.2
 # Rows mislead only if one misses the others' fit by this many SDs, or has this Cook's distance. The far rows
 # of a skewed predictor do neither, and moving the slope is their due. An odd cell need only not agree.
 AT_ODDS, DOMINANT = 3, 10
@@ -130,11 +131,11 @@ def _changed(case: Case, after: Slopes, rows: pd.DataFrame) -> tuple[np.ndarray,
         return hanging, np.zeros_like(hanging)
     moved = either & far
     if (rows.why != INFLUENTIAL).any():
-        # Outliers widen an interval as they drag it, so their pull counts even on a slope that is never clear.
+        # Outliers widen an interval as they drag it, so their pull counts on a slope that is never clear.
         moved |= shift > FACTOR * np.fmin(textbook, after.margins)
     harmed = hidden | (lost & far) | (moved & ((kept <= 1 / FACTOR) | (kept >= FACTOR)))
-    if (at_odds & (rows.why == ODD_CELL)).any():
-        harmed |= either & (shift > after.margins / 2) & (shift > ODD_SHIFT * np.abs(after.estimates))
+    beyond = after.margins / 2 if (at_odds & (rows.why == ODD_CELL)).any() else FACTOR * after.margins
+    harmed |= either & (shift > beyond) & (shift > SIZEABLE * np.abs(after.estimates))
     return hanging | (matters & harmed), matters & harmed
 
 

@@ -17,7 +17,7 @@ WORDING = {
     "gaps": (
         "Gaps were imputed",
         "The results assume that whether a value is missing depends only on what was observed.",
-        "See how much each slope owes to the imputed values: missing_information, among the coefficients.",
+        "See what share of each slope's information is missing, among the coefficients.",
     ),
     "columns": (
         "Some columns were left out",

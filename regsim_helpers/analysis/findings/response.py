@@ -1,4 +1,4 @@
-"""A response that is bounded, or whose errors are far from bell-shaped. Neither turns a slope's sign."""
+"""A response that is bounded, or whose residuals are far from bell-shaped. Neither turns a slope's sign."""
 
 from collections.abc import Iterator
 
@@ -72,15 +72,15 @@ def normality(case: Case) -> Iterator[Finding]:
     skewness, kurtosis = np.mean(scores**2 * scores), np.mean((scores**2) ** 2) - 3
     if abs(skewness) >= max(LOPSIDED, CLEARLY * np.sqrt(6 / len(scores))):
         side = "higher" if skewness > 0 else "lower"
-        seen = f"The largest errors are mostly rows where {case.response} is {side} than predicted."
+        seen = f"The largest residuals are mostly rows where {case.response} is {side} than predicted."
     elif kurtosis >= max(HEAVY, CLEARLY * np.sqrt(24 / len(scores))):
-        seen = "Very large errors are more common than a bell curve allows."
+        seen = "Very large residuals are more common than a bell curve allows."
     else:
         return
     yield Finding(
         "normality",
         False,
-        "The errors are not bell-shaped",
+        "The residuals are not bell-shaped",
         seen,
         "This matters little for the slopes, but the range predicted for a single new row will be off.",
         "Do not rely on such ranges.",

@@ -20,6 +20,8 @@ ONE_COLUMN, EVIDENCE = 6, 12
 SIZEABLE = 0.1
 # A slope is gone on the new scale within this share of its margin, and plain beyond this many margins.
 GONE, PLAIN = 0.5, 2
+# Past this variance inflation, a logarithm may only set a predictor apart from its twin.
+OVERLAPPING = 4
 LOGGED = re.compile(r"(?<![a-z])(log|ln|lg)(?![a-z])|^(log|ln)(?!ist|in|ic|o)", re.IGNORECASE)
 
 
@@ -95,7 +97,11 @@ def _finding(case: Case, logged_response: bool, columns: np.ndarray, gain: float
     clear = case.slopes.clear & case.slopes_in(case.trial).clear
     turned = clear & after.clear & (case.slopes.kept_in(after) < 0)
     gone = clear & (after.estimates * np.sign(case.slopes.estimates) < GONE * after.margins)
-    plain = ~case.slopes.clear & (np.abs(after.estimates) > PLAIN * after.margins)
+    plain = (
+        ~case.slopes.clear
+        & (case.inflation < OVERLAPPING)
+        & (np.abs(after.estimates) > PLAIN * after.margins)
+    )
     overturns = {}
     for j in np.flatnonzero(gone | plain):
         result = f"is clearly {'positive' if after.estimates[j] > 0 else 'negative'}"
@@ -107,7 +113,7 @@ def _finding(case: Case, logged_response: bool, columns: np.ndarray, gain: float
         "scale",
         bool(turned.any()),
         f"The model fits better with {what if len(what) < 3 * PHRASE else 'logarithms'}",
-        f"With {what}, the variance of the errors is {percent(gain)} smaller, like for like." + case.scope,
+        f"With {what}, the variance of the residuals is {percent(gain)} smaller, like for like." + case.scope,
         "Ratios matter here more than differences, and on the present scale the largest values weigh most.",
         f"Fit the model again with {what}. A slope then describes a change in percent.",
         overturns,

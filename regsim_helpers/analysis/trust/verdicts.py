@@ -102,7 +102,8 @@ def _unclear(case: Case, column: int, smallest: float) -> Verdict:
     settled = case.table["se"].iloc[column] * critical_t(np.inf, case.fit.level)
     growth = max((reach * settled / distance) ** 2, min(margin / distance, reach) ** 2, LEAST_GROWTH)
     needed = float(f"{case.fit.n * growth:.2g}")
-    where = ", in new groups," if case.fit.dependence.clusters else ""
+    design = case.fit.specification.design
+    where = ", in new groups," if design.cluster else ", over a longer time," if design.time else ""
     more = f"If the estimate is right, about {needed:,.0f} rows{where} would settle it."
     inflation = case.inflation[column]
     if inflation >= OVERLAPPING and (margin / np.sqrt(inflation) < size or inflation >= OVERLAPPING**2):
