@@ -1,8 +1,8 @@
 """What reading a table gives: typed columns, in chunks that can be visited again."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -18,11 +18,15 @@ class Column:
     """What a column means for a regression.
 
     A number is stored as float64 with NaN for a gap, and a factor as positions in `levels` with -1.
+    The fields after `unit` say how the cells were read, so that new rows can be read in the same way.
     """
 
     kind: Literal["number", "factor"]
     levels: tuple[str, ...] = ()
     unit: str = ""
+    decimal: str = field(default="", compare=False)
+    day_first: bool | None = field(default=None, compare=False)
+    recode: Mapping[str, str | None] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -35,13 +39,9 @@ class Chunk:
 
 
 class Dataset(ABC):
-    """The columns that were asked for, without the rows that are not observations.
+    """The columns that were asked for, in that order, and the `notes` that the user must know.
 
-    Attributes:
-        columns: By name, in the order asked for.
-        notes: What the user must know about the reading.
-        removed: How many rows were not observations, by reason. No chunk holds them.
-        streamed: False if there is exactly one chunk, held in memory.
+    `removed` counts the rows that were no observations, by reason. Unless `streamed`, there is one chunk.
     """
 
     columns: dict[str, Column]
@@ -60,5 +60,4 @@ def labels_key(name: str) -> str:
 
 
 def times_key(name: str) -> str:
-    """Where a dataset has a column that was asked for as times."""
     return f"{name} as times "

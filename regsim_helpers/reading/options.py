@@ -1,7 +1,9 @@
 """What the user can say about a file where it is ambiguous."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import InputError, whole_number
 
@@ -19,6 +21,8 @@ class ReadOptions:
         encoding: The encoding of a text file, such as "cp1252".
         header_row: The row that holds the column names, counted from 1.
         missing: Further marks of a gap, such as "-999".
+        recode: New values for cells, by column, such as `{"children": {"5+": 5}}`. None makes a gap.
+        last_row: "total" leaves out the last row of a text file or a sheet, and "data" keeps it.
     """
 
     sheet: str | int | None = None
@@ -27,40 +31,27 @@ class ReadOptions:
     encoding: str | None = None
     header_row: int | None = None
     missing: str | float | Sequence[str | float] | None = None
+    recode: Mapping[str, Mapping[Any, Any]] | None = None
+    last_row: str | None = None
 
     def __post_init__(self) -> None:
-        if self.delimiter is not None and not _can_separate(self.delimiter):
-            raise InputError(
-                f'separator must be one character, such as ";", or "tab", not {self.separator!r}.'
-            )
+        separator = SEPARATOR_NAMES.get(str(self.separator).lower(), self.separator)
+        object.__setattr__(self, "separator", separator)
+        if separator is not None and not re.fullmatch(r"[\x01-\t\x1c-!#-~]", str(separator)):
+            raise InputError(f'separator must be one character or "tab", not {self.separator!r}.')
         if self.decimal not in (None, ".", ","):
             raise InputError(f'decimal must be "." or ",", not {self.decimal!r}.')
+        if self.last_row not in (None, "data", "total"):
+            raise InputError(f'last_row must be "data" or "total", not {self.last_row!r}.')
+        recodings = self.recode.values() if isinstance(self.recode, Mapping) else [self.recode or {}]
+        if not all(isinstance(values, Mapping) for values in recodings):
+            raise InputError('recode must give new values by column, such as {"children": {"5+": 5}}.')
         if self.header_row is not None:
             object.__setattr__(self, "header_row", whole_number("header_row", self.header_row, 1))
-        if self.encoding is not None:
-            try:
-                "a".encode(str(self.encoding))
-            except (LookupError, ValueError):
-                raise InputError(
-                    f'There is no encoding {self.encoding!r}. Try "utf-8" or "cp1252".'
-                ) from None
-
-    @property
-    def delimiter(self) -> str | None:
-        """The separator as a character."""
-        return SEPARATOR_NAMES.get(str(self.separator).lower(), self.separator)
-
-    @property
-    def marks(self) -> tuple[str, ...]:
-        """The further marks of a gap, as text."""
-        if self.missing is None:
-            return ()
-        marks = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
-        return tuple(str(mark).strip() for mark in marks)
-
-
-def _can_separate(mark: object) -> bool:
-    return isinstance(mark, str) and len(mark) == 1 and mark.isascii() and mark not in '"\r\n\0'
+        try:
+            "a".encode(str(self.encoding or "utf-8"))
+        except (LookupError, ValueError):
+            raise InputError(f'There is no encoding {self.encoding!r}. Try "utf-8" or "cp1252".') from None
 
 
 def option(name: str) -> str:

@@ -1,137 +1,90 @@
-"""Where a dataset's rows are kept: in memory, in a temporary file, or where Dask has them."""
+"""A table's cells in batches of rows, and where they wait: in memory, then in a temporary file."""
 
 import pickle
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import IO, Any
 
 import numpy as np
+import pandas as pd
 
-from ..errors import InputError, Note
-from .dataset import Chunk, Column, Dataset, Result
-from .source import Batch
-from .spelling import Levels
-from .survey import Piece, Plan
+from ..errors import InputError
+from .columns.cells import Cells, Texts
+from .dataset import Result
 
-MEMORY_CELLS = 12_000_000
-
-
-@dataclass
-class Rows(Dataset):
-    """A dataset whose chunks `visit` knows how to reach. `snapshot` must live as long as they are in use."""
-
-    columns: dict[str, Column]
-    notes: list[Note]
-    removed: dict[str, int]
-    streamed: bool
-    visit: Callable[[Callable[[Chunk], Any]], Iterator[Any]]
-    snapshot: object = None
-
-    def map(self, function: Callable[[Chunk], Result]) -> Iterator[Result]:
-        return self.visit(function)
-
-
-def visit_one(chunk: Chunk, function: Callable[[Chunk], Result]) -> Iterator[Result]:
-    """The visit to rows that are in memory."""
-    yield function(chunk)
+CHUNK_CELLS = 500_000  # In one batch: enough to outweigh the work on each batch, few enough for the cache.
+MEMORY_CELLS = 12_000_000  # The most that are joined into one chunk. Twice as many may wait in memory.
 
 
 @dataclass(frozen=True)
-class Finish:
-    """The last step for a piece: its columns by name, with the levels of the whole table."""
+class Batch:
+    """Consecutive rows by column position, and the position of the first among the table's rows."""
 
-    positions: Mapping[str, int]
-    levels: Mapping[int, Levels]
-    starts: list[int]
+    labels: pd.Index
+    cells: dict[int, Cells]
+    start: int = 0
 
-    def __call__(self, piece: Piece) -> Chunk:
-        values = {}
-        for name, position in self.positions.items():
-            column = piece.values[position]
-            if position not in self.levels:
-                array = np.full(len(piece.labels), np.nan) if isinstance(column, tuple) else column
-            elif isinstance(column, tuple):
-                codes = self.levels[position].codes
-                array = np.array([codes.get(text, -1) for text in column[1]], np.intp)[column[0]]
-            else:  # Only gaps, which looked like numbers.
-                array = np.full(len(piece.labels), -1, np.intp)
-            values[name] = read_only(array)
-        return Chunk(piece.labels, values, self.starts[piece.number])
+    def take(self, rows: np.ndarray) -> "Batch":
+        if rows.dtype == bool and rows.all():
+            return self
+        return Batch(self.labels[rows], {at: cells.take(rows) for at, cells in self.cells.items()})
+
+    def at(self, positions: np.ndarray) -> "Batch":
+        """Those rows that are at the table's sorted `positions`."""
+        low, high = np.searchsorted(positions, [self.start, self.start + len(self.labels)])
+        return self.take(positions[low:high] - self.start)
 
 
-def read_only(array: np.ndarray) -> np.ndarray:
-    """A view that cannot be written to."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
+class Store:
+    """Batches that can be visited again. A column that has gone to the file is known by its offset there."""
 
+    remote = False
 
-class Spool:
-    """Pieces in order: in memory while they are few, then in a nameless temporary file."""
+    def __init__(self, batches: Iterable[Batch], owner: object = None) -> None:
+        self._owner = owner  # It must stay alive for the arrays to stay as they are.
+        self.lengths: list[int] = []
+        self._batches: list[tuple[pd.Index, dict[int, Any]]] = []
+        self._file: IO[bytes] | None = None
+        size = 0
+        for batch in (batch for batch in batches if len(batch.labels)):
+            self.lengths.append(len(batch.labels))
+            self._batches.append((batch.labels, dict(batch.cells)))
+            size += sum(cells.texts.nbytes // 4 for cells in batch.cells.values() if isinstance(cells, Texts))
+            if (size := size + len(batch.labels) * len(batch.cells)) > 2 * MEMORY_CELLS and self.lengths[1:]:
+                self._spill(self._batches[-1][1])
 
-    def __init__(self) -> None:
-        self.pieces: list[Piece] = []
-        self.offsets: list[int] = []
-        self.file: IO[bytes] | None = None
-        self.cells = 0
+    def _spill(self, cells: dict[int, Any]) -> None:
+        try:
+            if self._file is None:
+                self._file = tempfile.TemporaryFile()  # noqa: SIM115
+                weakref.finalize(self, self._file.close)
+                for _, earlier in self._batches[:-1]:
+                    self._spill(earlier)
+            for position, column in cells.items():
+                cells[position] = self._file.tell()
+                pickle.dump(column, self._file, protocol=5)
+            self._file.flush()
+        except OSError as error:
+            raise InputError(
+                f"A long table needs about its own size in the temporary folder: {error.strerror}. "
+                "Make room there, or set TMPDIR to another folder."
+            ) from None
 
-    def append(self, piece: Piece) -> None:
-        if not len(piece.labels):
-            return
-        self.pieces.append(piece)
-        self.cells += len(piece.labels) * len(piece.values)
-        if self.cells > MEMORY_CELLS and (self.file or len(self.pieces) > 1):
-            try:
-                self._spill()
-            except OSError as error:
-                raise InputError(
-                    f"A long table needs 8 bytes a cell in the temporary folder: {error.strerror}. "
-                    "Make room there, or set TMPDIR to another folder."
-                ) from None
+    def _load(self, offset: int) -> Cells:
+        assert self._file is not None
+        self._file.seek(offset)
+        return pickle.load(self._file)
 
-    def _spill(self) -> None:
-        if self.file is None:
-            self.file = tempfile.TemporaryFile()  # noqa: SIM115
-            weakref.finalize(self, self.file.close)
-        while self.pieces:
-            self.offsets.append(self.file.tell())
-            pickle.dump(self.pieces.pop(0), self.file, protocol=5)
-        self.file.flush()
+    def batches(self, positions: Collection[int]) -> Iterator[Batch]:
+        start = 0
+        for labels, cells in self._batches:
+            yield Batch(
+                labels, {at: self._load(cells[at]) if self._file else cells[at] for at in positions}, start
+            )
+            start += len(labels)
 
-    def whole(self, finish: Finish) -> Chunk:
-        """The pieces that are in memory, as one chunk."""
-        chunks = [finish(piece) for piece in self.pieces]
-        self.pieces.clear()
-        if len(chunks) == 1:
-            return chunks[0]
-        labels = chunks[0].labels.append([chunk.labels for chunk in chunks[1:]])
-        values = {
-            name: np.concatenate([chunk.values.pop(name) for chunk in chunks]) for name in finish.positions
-        }
-        return Chunk(labels, {name: read_only(array) for name, array in values.items()})
-
-    def visit(self, finish: Finish, function: Callable[[Chunk], Result]) -> Iterator[Result]:
-        """The visit to the pieces in the file."""
-        assert self.file is not None
-        for offset in self.offsets:
-            self.file.seek(offset)
-            yield function(finish(pickle.load(self.file)))
-
-
-def visit_remote(
-    visit: Callable[..., Iterator[list[Result]]],
-    plan: Plan,
-    finish: Finish,
-    function: Callable[[Chunk], Result],
-) -> Iterator[Result]:
-    """The visit to rows that are converted anew, where they live."""
-    for results in visit(partial(_on_batch, plan, finish, function)):
-        yield from results
-
-
-def _on_batch(plan: Plan, finish: Finish, function: Callable[[Chunk], Result], batch: Batch) -> list[Result]:
-    _, piece = plan.visit(batch)
-    return [function(finish(piece))] if len(piece.labels) else []
+    def map(self, function: Callable[[Batch], Result], positions: Collection[int]) -> Iterator[Result]:
+        """`function` of each batch of these columns, in order."""
+        return map(function, self.batches(positions))

@@ -1,45 +1,68 @@
 """A table whose columns can be read by name, whatever holds it."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, unknown
-from ..text import quoted
-from .dataset import Chunk, Column, Dataset, labels_key, times_key
-from .dates import as_days
-from .frames import DaskFrame, Frame, Parquet
+from ..errors import InputError, Note, unknown
+from ..text import matching, quoted
+from . import storage
+from .columns.cells import cell_text
+from .columns.reader import ColumnReader
+from .columns.tally import Tally
+from .columns.usable import ROW_NUMBERS, left_out_note, why_unusable
+from .dataset import Chunk, Column, Dataset, Result, labels_key, times_key
 from .options import ReadOptions
-from .plain import read_plain
-from .raw import cell_text
-from .reading import Reading, repeated_name
-from .source import File, Source
-from .spelling import fold
-from .storage import Rows
+from .sources import open_source
+from .sources.source import Source
+from .storage import Batch, Store
 
-NO_OPTIONS = ReadOptions()
+
+@dataclass
+class Rows(Dataset):
+    """One chunk in memory, or else the batches of a store, converted at each visit where they are kept."""
+
+    columns: dict[str, Column]
+    notes: list[Note]
+    removed: dict[str, int]
+    store: Store
+    readers: list[ColumnReader]
+    streamed: bool = True
+
+    def map(self, function: Callable[[Chunk], Result]) -> Iterator[Result]:
+        if not self.streamed:
+            return map(function, [self._chunk])
+        readers = self.readers
+
+        def visit(batch: Batch) -> Result:
+            values = {reader.key: reader.values(batch.cells[reader.position]) for reader in readers}
+            return function(Chunk(batch.labels, values, batch.start))
+
+        return self.store.map(visit, {reader.position for reader in readers})
+
+    def hold(self) -> "Rows":
+        first, *rest = chunks = list(self.map(lambda chunk: chunk))
+        self._chunk, self.streamed = first, False
+        if rest:
+            values = {key: np.concatenate([part.values.pop(key) for part in chunks]) for key in self.columns}
+            self._chunk = Chunk(first.labels.append([chunk.labels for chunk in rest]), values)
+        return self
 
 
 class Table:
-    """A header, and a way to read the columns under it.
-
-    Attributes:
-        name: The file's name without its folder, with the sheet if there are several; or "DataFrame".
-        names: The names of the columns, without padding.
-    """
+    """A table's `name`, the `names` of its columns, and its rows, which are the same whichever are read."""
 
     def __init__(self, source: Source, options: ReadOptions) -> None:
-        self._source, self._options = source, options
-        self.name, self.names = source.name, source.names
+        self._source, self.name, self.names = source, source.name, source.names
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(self.names):
             self._positions.setdefault(name, []).append(position)
+        marks: Any = options.missing if options.missing is not None else []
+        self._gaps = _recoding(dict.fromkeys([marks] if np.isscalar(marks) else marks))
+        self._recodings = {self._position(name): _recoding(to) for name, to in (options.recode or {}).items()}
 
     def resolve(self, name: object) -> str:
         """The column that `name` means: exactly, or else but for letter case and padding."""
@@ -47,12 +70,12 @@ class Table:
 
     def _position(self, name: object) -> int:
         found = self._positions.get(str(name).strip())
-        found = found or [at for at, known in enumerate(self.names) if fold(known) == fold(str(name))]
+        found = found or [at for known in matching(name, self._positions) for at in self._positions[known]]
         if not found:
             reading = [note.message for note in self._source.notes]
             raise InputError(" ".join([str(unknown("column", name, self.names)), *reading]))
         if len(found) > 1:
-            raise repeated_name(str(name), len(found))
+            raise InputError(f"{len(found)} columns are called {quoted(name)}. Give each its own name.")
         return found[0]
 
     def read(
@@ -63,118 +86,89 @@ class Table:
         as_labels: Sequence[str] = (),
         as_times: Sequence[str] = (),
     ) -> Dataset:
-        """Read columns as numbers and factors, without the rows that are not observations.
+        """Read columns as numbers and factors. They are safe from later changes to a DataFrame.
 
         Args:
             names: The columns to read. One that cannot be used is refused.
             others: Also read every other column that can serve as a predictor.
-            like: The columns of the table that a model was fitted on. Their kinds and levels hold here too.
-            as_labels: Columns to give under `labels_key`, as factors with any number of levels.
+            like: The columns of a fitted model's table, by key. These are read in the same way.
+            as_labels: Columns to give under `labels_key`, as written, as factors with any number of levels.
             as_times: Columns to give under `times_key`, as numbers.
-
-        Returns:
-            The rows. A large DataFrame is not copied: its arrays are safe from the user's later changes
-            for as long as the dataset is kept.
         """
-        source, taken = self._source, dict.fromkeys(map(self._position, names))
-        named = list(taken)
-        taken |= dict.fromkeys(map(self._position, [*as_labels, *as_times]))
-        optional = [at for at in range(len(self.names)) if at not in taken] if others else []
-        numbers_only = not like or all(column.kind == "number" for column in like.values())
-        plain = None
-        if isinstance(source, Frame) and numbers_only and self._options.missing is None:
-            plain = read_plain(source.frame, self.names, named, optional)
-        dataset = plain or Reading(source, self._options, named, optional, like).dataset()
-        self._last = dataset
-        if not as_labels and not as_times:
-            return dataset
-        columns, whole = dict(dataset.columns), {}
-        for name in as_labels:
-            codes, levels = pd.factorize(self._raw(name), sort=True)
-            whole[labels_key(name)] = codes
-            columns[labels_key(name)] = Column("factor", tuple(map(cell_text, levels)))
-        for name in as_times:
-            times = self._typed(name)
-            if times.dtype.kind not in "fiuM":
-                raise InputError(f"Column {quoted(name)} holds neither numbers nor dates.")
-            whole[times_key(name)] = as_days(times) if times.dtype.kind == "M" else times.to_numpy(float)
-            columns[times_key(name)] = Column("number")
+        source, uses = self._source, {"values": names, "labels": as_labels, "times": as_times}
+        named = dict.fromkeys((self._position(name), use) for use in uses for name in uses[use])
+        optional = sorted(set(range(len(self.names))) - {at for at, _ in named}) if others else []
+        readers = [self._reader(at, use, like) for at, use in [*named, *((at, "values") for at in optional)]]
+        source.has_totals = like is None
+        source.as_text |= {r.position for r in readers if r.use == "labels"} | {*self._recodings}
+        while True:
+            store = source.store({reader.position for reader in readers})
+            judged = self._judged(store, readers)
+            # Late words can make a factor of a column whose first rows were parsed as numbers.
+            if not (late := {r.position for r, tally in judged if r.levels and "lost text" in tally.signs}):
+                break
+            source.as_text |= late
+        reasons = {r.position: why_unusable(r.name, t, r.kind, r.levels) for r, t in judged[len(named) :]}
+        # Where 1, 2, 3, … is all there is, it is the predictor.
+        spared = ROW_NUMBERS if all(reasons.values()) else None
+        left_out = {at: reason for at, reason in reasons.items() if reason and reason != spared}
+        notes = [*source.notes, *source.row_notes, *left_out_note(self.names, left_out)]
+        rows = Rows({}, notes, source.removed, store, [])
+        for reader, tally in judged:
+            if reader.position not in left_out:
+                if reader.key in rows.columns:
+                    self.resolve(reader.name)  # It refuses a name that two columns have.
+                rows.columns[reader.key], notes = reader.accept(tally)
+                rows.notes += notes
+                rows.readers.append(reader)
+        is_long = store.lengths[1:] and sum(store.lengths) * len(rows.columns) > storage.MEMORY_CELLS
+        return rows if is_long or store.remote else rows.hold()
 
-        def extended(chunk: Chunk) -> Chunk:
-            rows = slice(chunk.start, chunk.start + len(chunk.labels))
-            return replace(chunk, values=chunk.values | {key: array[rows] for key, array in whole.items()})
+    def _reader(self, position: int, use: str, like: Mapping[str, Column] | None) -> ColumnReader:
+        name = self.names[position]
+        key = labels_key(name) if use == "labels" else times_key(name) if use == "times" else name
+        fitted = like.get(key) if like else None
+        recode = {**(fitted.recode if fitted else {}), **self._gaps, **self._recodings.get(position, {})}
+        use = "labels" if fitted and fitted.levels else use
+        return ColumnReader(key, name, position, use, recode, fitted)
 
-        def visit(function: Callable[[Chunk], Any]) -> Iterator[Any]:
-            return dataset.map(lambda chunk: function(extended(chunk)))
+    def _judged(self, store: Store, readers: list[ColumnReader]) -> list[tuple[ColumnReader, Tally]]:
+        def visit(batch: Batch) -> list[Tally]:
+            return [reader.tally(batch.cells[reader.position], batch.labels) for reader in readers]
 
-        return Rows(columns, dataset.notes, dataset.removed, dataset.streamed, visit)
-
-    def _raw(self, name: str) -> pd.Series:
-        at = self._position(name)
-        parts = self._source.map(lambda batch: (batch.labels, batch.columns[at]), [at])
-        cells = pd.concat(
-            (raw if isinstance(raw, pd.Series) else raw.to_pandas()).set_axis(labels) for labels, raw in parts
-        )
-        first, *rest = self._last.map(lambda chunk: chunk.labels)
-        labels = first.append(rest)
-        return cells if len(labels) == len(cells) else cells.loc[labels]
-
-    def _typed(self, name: str) -> pd.Series:
-        cells = self._raw(name)
-        if isinstance(cells.dtype, pd.PeriodDtype):
-            return cells.dt.to_timestamp()
-        if cells.dtype.kind in "fiub":
-            return cells.astype(float)
-        if cells.dtype.kind == "O" and not isinstance(cells.dtype, pd.CategoricalDtype):
-            with suppress(ValueError, TypeError):
-                return cells.astype(float)
-            with suppress(ValueError, TypeError):
-                return pd.to_datetime(cells, format="ISO8601")
-        return cells
+        parts = store.map(visit, {reader.position for reader in readers})
+        if (tallies := next(parts, None)) is None:
+            raise InputError(f"{quoted(self.name)} has no rows of data.")
+        for part in parts:
+            for tally, later in zip(tallies, part, strict=True):
+                tally.add(later)
+        for reader, tally in zip(readers, tallies, strict=True):
+            reader.judge(tally, self._source.convention, self._source.typed)
+        return list(zip(readers, tallies, strict=True))
 
     def peek(self, names: Sequence[str], positions: np.ndarray) -> pd.DataFrame:
-        """The rows at `positions` of any columns, as floats, datetimes or text."""
-        unique = [name for name in names if self.names.count(name) == 1]
-        return pd.DataFrame({name: self._typed(name).iloc[positions].array for name in unique})
+        """After `read`, the rows at `positions` of any columns, as floats, datetimes or text."""
+        rows, order = np.unique(positions, return_inverse=True)
+        wanted = [at[0] for name in names if len(at := self._positions[name]) == 1]
+        if not (wanted and rows.size):
+            return pd.DataFrame(index=range(len(order)), columns=[self.names[at] for at in wanted])
+        some, columns = Store(self._source.store(wanted).map(lambda batch: batch.at(rows), wanted)), {}
+        for reader, tally in self._judged(some, [self._reader(at, "values", None) for at in wanted]):
+            parts = [batch.cells[reader.position] for batch in some.batches([reader.position])]
+            columns[reader.name] = reader.shown(parts, tally)[order]
+        return pd.DataFrame(columns)
 
     def index_times(self, positions: np.ndarray) -> pd.DatetimeIndex | None:
         """The times of these rows, if the table is a DataFrame with dates or periods for an index."""
-        index = self._source.frame.index[positions] if isinstance(self._source, Frame) else None
+        index = self._source.index
         index = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
-        return index if isinstance(index, pd.DatetimeIndex) else None
+        return index[positions] if isinstance(index, pd.DatetimeIndex) else None
 
 
-def open_table(data: Any, wanted: Sequence[str], options: ReadOptions = NO_OPTIONS) -> Table:
-    """Open a table and find its header.
-
-    Args:
-        data: A pandas or Dask DataFrame, or the path of a CSV, TSV, xlsx or Parquet file.
-        wanted: Names that are probably in the header, the response first.
-        options: What settles an ambiguous file.
-    """
-    if isinstance(data, pd.DataFrame):
-        return Table(Frame(data), options)
-    if isinstance(data, str | os.PathLike):
-        return Table(_open_file(File(Path(data).expanduser()), list(map(str, wanted)), options), options)
-    if hasattr(data, "to_delayed") and hasattr(data, "columns"):
-        return Table(DaskFrame(data), options)
-    raise InputError(
-        f"The data must be a DataFrame or the path of a CSV, xlsx or Parquet file, not {type(data).__name__}."
-    )
+def open_table(data: Any, wanted: Sequence[str], options: ReadOptions = ReadOptions()) -> Table:  # noqa: B008
+    """Open a frame, file or folder. `wanted` names are probably in its header, the response first."""
+    return Table(open_source(data, list(map(str, wanted)), options), options)
 
 
-def _open_file(file: File, wanted: Sequence[str], options: ReadOptions) -> Source:
-    with file.open() as content:
-        start = content.read(4)
-    suffix = file.path.suffix.lower()
-    if not start:
-        raise file.refusal("is empty")
-    if suffix == ".parquet" or (start == b"PAR1" and suffix not in (".csv", ".tsv", ".txt")):
-        return Parquet(file)
-    if suffix == ".xlsx" or start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        from .workbook import Workbook
-
-        return Workbook(file, wanted, options)
-    from .delimited import Delimited
-
-    return Delimited(file, wanted, options)
+def _recoding(values: Mapping[Any, Any]) -> dict[str, str | None]:
+    return {cell_text(old).strip(): None if pd.isna(new) else cell_text(new) for old, new in values.items()}

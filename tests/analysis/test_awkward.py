@@ -149,7 +149,7 @@ def test_a_centred_predictor_has_nan_in_the_reference_matrix_with_the_reason(tab
         (lambda t: t.rename(columns={"a": "weight"}), {"predictors": ["wieght"]}, 'Did you mean "weight"'),
         (lambda t: t, {"predictors": ["a", "y"]}, "is the response"),
         (lambda t: t, {"level": 95}, "between 0 and 1"),
-        (lambda t: t, {"errors": "hc1"}, "hc3"),
+        (lambda t: t, {"errors": "hc9"}, "hc3"),
         (lambda t: t, {"shet": "A"}, 'Did you mean "sheet"'),
         (lambda t: t, {"reference": {"a": 1}}, "no reference level"),
     ],

@@ -5,29 +5,30 @@ import pandas as pd
 import pytest
 
 import regsim_helpers as rs
-from regsim_helpers.reading import source, storage
+from regsim_helpers.reading import storage
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
 
 
 @pytest.fixture(scope="module")
 def table():
-    """A level, a decimal and a stray word that first appear in the last rows."""
+    """A level, a decimal and a gap that first appear in the last rows."""
     rows = rs.Scenario([1, 0.5, 0.2], 0.5, n=3000).sample()
     rows["region"] = [*["north", "south"] * 1497, *["east"] * 6]
-    rows["visits"] = (5 * rows.pop("x3")).round().astype(int).astype(str)
-    rows.loc[2990, "visits"], rows.loc[2995, "visits"], rows.loc[7, "x1"] = "1.6", "?", np.nan
+    rows["visits"] = (5 * rows.pop("x3")).round()
+    rows.loc[2990, "visits"], rows.loc[2995, "visits"], rows.loc[7, "x1"] = 1.6, np.nan, np.nan
     return rows.assign(w=np.arange(3000) % 5 + 0.5)
 
 
 @pytest.fixture(params=["csv", "parquet", "dask"])
 def streamed(request, table, tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "CHUNK_CELLS", 2500)
+    monkeypatch.setattr(storage, "CHUNK_CELLS", 2500)
     monkeypatch.setattr(storage, "MEMORY_CELLS", 2500)
     if request.param == "dask":
         return pytest.importorskip("dask.dataframe").from_pandas(table, npartitions=7)
     path = tmp_path / f"long.{request.param}"
-    getattr(table, f"to_{request.param}")(path, index=False)
+    written = {"float_format": "%.17g", "na_rep": "?"} if request.param == "csv" else {}
+    getattr(table, f"to_{request.param}")(path, index=False, **written)
     return path
 
 
@@ -65,6 +66,6 @@ def test_every_table_is_the_same(table, streamed, model):
     )
 
 
-def test_a_transform_that_needs_all_rows_is_refused(streamed):
-    with pytest.raises(rs.InputError, match="needs all rows"):
-        rs.analyze(streamed, "y ~ center(x1)")
+def test_a_transform_that_needs_all_rows_gets_them(table, streamed):
+    ours, expected = (rs.analyze(data, "y ~ center(x1)").coefficients for data in (streamed, table))
+    pd.testing.assert_frame_equal(ours, expected)

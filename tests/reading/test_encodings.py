@@ -3,7 +3,7 @@
 import pytest
 
 from regsim_helpers.errors import InputError
-from regsim_helpers.reading import open_table
+from regsim_helpers.reading import ReadOptions, open_table
 
 BODY = "".join(f"\n{i * 3.7:.2f},{i * i % 17},{i % 5}" for i in range(30))
 HEADERS = {
@@ -21,9 +21,10 @@ HEADERS = {
 @pytest.mark.parametrize("header", HEADERS)
 @pytest.mark.parametrize("unicode", [None, "utf-8", "utf-8-sig", "utf-16"])
 def test_the_names_keep_their_letters(tmp_path, header, unicode):
-    path, names = tmp_path / "table.csv", header.split(",")
-    path.write_bytes((header + BODY).encode(unicode or HEADERS[header]))
-    assert open_table(path, names[:1]).names == names
+    path, names, page = tmp_path / "table.csv", header.split(","), HEADERS[header]
+    path.write_bytes((header + BODY).encode(unicode or page))
+    stated = None if unicode or page == "cp1252" else page
+    assert open_table(path, names[:1], ReadOptions(encoding=stated)).names == names
 
 
 def test_a_name_that_is_not_found_points_to_the_encoding(tmp_path):

@@ -1,14 +1,15 @@
-"""Summary rows are found by their numbers, and observations are never taken for them."""
+"""A total is labelled, stands where totals do, and adds up. An observation is never taken for one."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from regsim_helpers.errors import InputError
-from regsim_helpers.reading import open_table
+
+STANDARDS = "x,y\n0,0\n10,0.102\n20,0.199\n30,0.303\n40,0.398\n100,1.001\n"
 
 
-def table(seed, n=24):
+def table(seed=0, n=24):
     numbers = np.random.default_rng(seed).normal([50, 20, 0], [10, 4, 30], (n, 3)).round(1)
     return pd.DataFrame(numbers, columns=["x", "z", "y"]).assign(g=np.resize(["a", "b", "c"], n))
 
@@ -17,79 +18,61 @@ def summary(rows, how, label):
     return rows[["x", "z", "y"]].agg([how]).round(2).assign(g=label)
 
 
-def read(*parts, others=False):
-    return open_table(pd.concat(parts, ignore_index=True), ["y"]).read(["y", "x"], others)
+def saved(*parts):
+    return pd.concat(parts).to_csv(index=False)
 
 
-@pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("label", [None, "Zwischensumme", "All of these"])
-@pytest.mark.parametrize("columns", [["g", "x", "z", "y"], ["x", "z", "y"]])
-def test_subtotals_need_no_label(seed, label, columns):
-    rows = table(seed)
-    parts = [part for _, group in rows.groupby("g") for part in (group, summary(group, "sum", label))]
-    assert read(*(part[columns] for part in [*parts, summary(rows, "sum", None)])).removed == {"total": 4}
+@pytest.mark.parametrize("long", [False, True])
+@pytest.mark.parametrize("label", [None, "Zwischensumme", "{} total"])
+def test_subtotals(read, in_batches, label, long):
+    rows, parts = table(n=240), []
+    for name, group in rows.groupby("g"):
+        parts += [group, summary(group, "sum", label and label.format(name))]
+    if long:
+        in_batches()
+    dataset = read(saved(*parts, summary(rows, "sum", "Grand total")))
+    assert dataset.removed == {"total": 4}
+    assert sorted(dataset.frame.y) == sorted(rows.y)
 
 
 @pytest.mark.parametrize(
     "closing",
     [
+        [("sum", None)],
         [("sum", None), ("mean", "Average")],
-        [("mean", None)],
-        [("max", "Max")],
-        [("count", "N"), ("std", "SD")],
+        [("max", "Max"), ("sum", "Total")],
+        [("count", "N"), ("std", "SD"), ("median", "Median")],
     ],
 )
-def test_closing_summaries(closing):
-    rows = table(0)
-    assert read(rows, *(summary(rows, *row) for row in closing)).removed == {"total": len(closing)}
+def test_closing_summaries(read, closing):
+    rows = table()
+    assert read(saved(rows, *(summary(rows, *row) for row in closing))).removed == {"total": len(closing)}
 
 
-def test_a_total_that_was_sorted_into_the_rows_or_outlived_a_filter():
-    rows = table(0)
-    total = summary(rows, "sum", "Total")
-    assert read(rows[:10], total, rows[10:]).removed == read(rows[:12], total).removed == {"total": 1}
+def test_a_total_is_found_below_levels_that_sound_like_one(read):
+    rows = table().assign(g=np.resize(["Shell", "Total", "Average"], 24))
+    assert read(saved(rows, summary(rows, "sum", "Sum"))).removed == {"total": 1}
 
 
-@pytest.mark.parametrize(
-    "labels",
-    [
-        ["mean", "median"],
-        ["min", "max"],
-        ["Y", "N"],
-        ["Pro"] * 23 + ["Std"],
-        [*"abcdefghijklmnopqrstuv", "Min", "Max"],
-    ],
-)
-def test_levels_and_names_that_sound_like_summaries_stay(labels):
-    assert read(table(0).assign(g=np.resize(labels, 24))).removed == {}
+def test_a_total_out_of_place_or_of_other_rows_stays_and_is_named(read):
+    rows = table()
+    total, world = summary(rows, "sum", "Total"), summary(rows, "sum", "World")
+    for parts, row in [((rows[:10], total, rows[10:]), 12), ((rows[:12], total), 14), ((world, rows), 2)]:
+        dataset = read(saved(*parts))
+        assert dataset.removed == {}
+        assert f"Row {row} may be a total" in dataset.said
+    assert read(saved(rows[:12], total), last_row="total").removed == {"total": 1}
 
 
-def test_chance_makes_no_totals():
-    rng = np.random.default_rng(0)
-    for seed in range(150):
-        scores = pd.DataFrame(rng.integers(0, 6, (30, 3)), columns=["x", "z", "y"])
-        assert read(scores).removed == read(table(seed)).removed == {}
+def test_a_last_row_that_only_adds_up_has_two_readings(read):
+    for text, row in [(STANDARDS, 7), (saved(table(), summary(table(), "sum", "World")), 26)]:
+        with pytest.raises(InputError, match=f"Row {row}, the last.*--last-row"):
+            read(text, ["y", "x"])
+        assert read(text, ["y"], last_row="data").frame.index[-1] == row
+        assert read(text, ["y"], last_row="total").frame.index[-1] == row - 1
 
 
-def test_numbers_that_would_be_misread_are_not():
-    rows = table(0)
-    first = next(
-        read(rows.assign(x=["11²", *rows.x[1:].astype(str)])).map(lambda chunk: chunk.values["x"][0])
-    )
-    assert np.isnan(first)
-    with pytest.raises(InputError, match="25 or 0"):
-        read(rows.assign(x=["25.3%", *(rows.x[1:] / 100)]))
-    fitted = read(rows.assign(x=rows.x.astype(str) + " kg")).columns
-    with pytest.raises(InputError, match='"lb", but the model has it in "kg"'):
-        open_table(pd.DataFrame({"x": ["50 lb"]}), ["x"]).read(["x"], like=fitted)
-
-
-def test_serial_numbers_are_no_predictors_but_counts_are():
-    rng = np.random.default_rng(0)
-    extra = {"Customer No.": rng.integers(10_000, 99_999, 24), "Visit number": rng.integers(1, 900, 24)}
-    assert extra.keys() & read(table(0).assign(**extra), others=True).columns.keys() == {"Visit number"}
-
-
-def test_a_row_that_equals_numbers_used_as_names_is_data():
-    rows = pd.DataFrame([[0, 1, "a"], [3, 2, "b"], [0, 1, "a"], [5, 9, "b"]])
-    assert open_table(rows, ["0"]).read(["0", "1"]).removed == {}
+def test_a_dataframe_and_new_rows_keep_every_row(read):
+    rows = pd.concat([table(), summary(table(), "sum", "Total")])
+    whole = read(rows)
+    assert len(whole.frame) == len(read(saved(rows), like=whole.columns).frame) == 25

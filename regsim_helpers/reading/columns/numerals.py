@@ -1,8 +1,7 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, (12) and 12-, $5 and 5 kg."""
+"""Numbers as people write them: 1,234.5 and 1.234,5, (12), $5, 5 kg, 12% and 1:30."""
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -11,9 +10,7 @@ import pyarrow.compute as pc
 
 PLAIN = r"^[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?$"
 EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
-WORDS = {"true": 1.0, "false": 0.0} | {
-    sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in ("inf", "infinity")
-}
+TRUTHS = {"true": 1.0, "false": 0.0}
 
 CURRENCY = r"(?:US|R|C|A|NZ|HK)?\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|CNY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
 UNIT = (
@@ -29,6 +26,12 @@ GROUPED = re.compile(
     r"(?P<whole>[1-9][0-9]{0,2}(?P<group>[.,' ])(?:[0-9]{2,3}(?P=group))*[0-9]{3})"
     r"(?:(?!(?P=group))(?P<mark>[.,])(?P<fraction>[0-9]+))?"
 )
+CLOCK = (
+    r"^(?:(?P<days>-?[0-9]+) days?,? \+?)?(?P<sign>-)?(?P<hours>[0-9]+):(?P<minutes>[0-5][0-9])"
+    r"(?::(?P<seconds>[0-5][0-9](?:\.[0-9]+)?))? ?(?P<half>[AaPp][Mm])?$"
+)
+# The unit of durations and clock times, whatever held them.
+DURATION = "duration"
 # A cheap first test, so that Python looks at no names, codes or dates.
 MAY_BE_DRESSED = (
     rf"^(?:[^A-Za-z0-9]|{CURRENCY}){{0,5}}[0-9０-９][^A-Za-z/:]*"
@@ -49,20 +52,8 @@ class Style(IntEnum):
     EITHER_COMMA = 4
 
 
-@dataclass(frozen=True)
-class Numerals:
-    """Texts as numbers: NaN where a text is none, and 1.234 where it is 1,234 or 1.234."""
-
-    values: np.ndarray
-    styles: np.ndarray
-    units: dict[int, str]
-
-    def under(self, decimal: str) -> np.ndarray:
-        """The values when `decimal` is the decimal mark, so that the other mark groups thousands."""
-        grouped = self.styles == (Style.EITHER_POINT if decimal == "," else Style.EITHER_COMMA)
-        values = self.values.copy()
-        values[grouped] = np.rint(values[grouped] * 1000)
-        return values
+MARKS = {Style.POINT: ".", Style.COMMA: ","}
+EITHER = {Style.EITHER_POINT, Style.EITHER_COMMA}
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
@@ -72,40 +63,38 @@ def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
 
-def parse_numerals(texts: pa.Array) -> Numerals:
-    """Read texts that have no padding and no nulls."""
-    values, styles = np.full(len(texts), np.nan), np.zeros(len(texts), np.int8)
+def parse_numerals(texts: pa.Array) -> tuple[np.ndarray, np.ndarray, dict[int, str]]:
+    """Each text's value (NaN for none, 1.234 for 1,234) and style, and the unit of each that is not plain."""
+    values, styles, units = np.full(len(texts), np.nan), np.zeros(len(texts), np.int8), {}
     plain = matches(texts, PLAIN)
-    if plain.any():
-        digits = texts.filter(plain)
-        values[plain] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
-        marks = Style.POINT * matches(digits, r"\.") + Style.COMMA * matches(digits, ",")
-        styles[plain] = marks + 2 * matches(digits, EITHER_WAY)
-    units = {}
-    rest = np.flatnonzero(~plain)
-    is_word = matches(texts.take(rest), "^(?i:true|false|[-+]?inf(?:inity)?)$")
-    with_digits = rest[matches(texts.take(rest), "[0-9０-９]")]
-    rest = np.concatenate([rest[is_word], with_digits[matches(texts.take(with_digits), MAY_BE_DRESSED)]])
+    digits, rest = texts.filter(plain), np.flatnonzero(~plain)
+    values[plain] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+    marks = Style.POINT * matches(digits, r"\.") + Style.COMMA * matches(digits, ",")
+    styles[plain] = marks + 2 * matches(digits, EITHER_WAY)
+    rest = rest[matches(texts.take(rest), "[0-9０-９]|(?i:true|false|inf)")]
+    rest = rest[matches(texts.take(rest), f"{MAY_BE_DRESSED}|{CLOCK}|^[-+]?[A-Za-z]+$")]
     for position, text in zip(rest.tolist(), texts.take(rest).to_pylist(), strict=True):
-        values[position], styles[position], unit = _undress(text)
-        if unit:
-            units[position] = unit
-    return Numerals(values, styles, units)
+        if number := _undress(text):
+            values[position], styles[position], units[position] = number
+    return values, styles, units
 
 
-def _undress(text: str) -> tuple[float, int, str]:
-    """The value, style and unit of a number that has more than digits and a decimal mark."""
-    nothing = np.nan, Style.BARE, ""
-    if text.lower() in WORDS:
-        return WORDS[text.lower()], Style.BARE, ""
-    if FOOTNOTE.search(text):
-        return nothing
-    if not (found := DRESSED.fullmatch(unicodedata.normalize("NFKC", text).translate(SIGNS))):
-        return nothing
+def _undress(text: str) -> tuple[float, int, str] | None:
+    if re.fullmatch("true|false|[-+]?inf(inity)?", word := text.lower()):
+        return TRUTHS[word] if word in TRUTHS else float(word), Style.BARE, ""
+    if clock := re.match(CLOCK, text):
+        days, sign, hours, minutes, seconds, half = clock.groups("")
+        hour = int(hours) % 12 + 12 * (half.lower() == "pm") if half else int(hours)
+        part = (3600 * hour + 60 * int(minutes) + float(seconds or 0)) / 86_400
+        return int(days or 0) + (-part if sign else part), Style.BARE, DURATION
+    found = DRESSED.fullmatch(unicodedata.normalize("NFKC", text).translate(SIGNS))
+    if not found or FOOTNOTE.search(text):
+        return None
     opening, sign, before, inner, digits, closing, trailing, after, end = found.groups("")
     signs = opening + sign + inner + trailing
-    if len(signs) > 1 or (signs == "(") != bool(closing or end):
-        return nothing
+    # Accounts write 12.50- for a debit, but 2- is a grade.
+    if len(signs) > 1 or (signs == "(") != bool(closing or end) or (trailing and digits.isdigit()):
+        return None
     if re.match(PLAIN, digits):
         style = Style.POINT * ("." in digits) + Style.COMMA * ("," in digits)
         style += 2 * bool(re.match(EITHER_WAY, digits))
@@ -114,6 +103,6 @@ def _undress(text: str) -> tuple[float, int, str]:
         style = {".": Style.POINT, ",": Style.COMMA, "": Style.BARE}[mark]
         digits = f"{grouped['whole'].replace(grouped['group'], '')}.{grouped['fraction'] or 0}"
     else:
-        return nothing
-    value = float(digits.replace(",", "."))
-    return -value if signs in ("-", "(") else value, style, before or after
+        return None
+    value = float(digits.replace(",", ".")) / (100 if after == "%" else 1)
+    return -value if signs in ("-", "(") else value, style, before + after
