@@ -28,6 +28,8 @@ NEARBY = 0.1
 TIED = 1e-6
 # Rows that predict each other must not be drawn at once, so they take turns.
 TURNS = 4
+# With this many rows a feature, a regression spends a few percent of them, and a rough count will do.
+AMPLE_ROWS = 50
 # The candidates' rows of the model matrix are built this many numbers at a time.
 CODED_NUMBERS = 2**21
 
@@ -39,6 +41,7 @@ class Incomplete:
     Attributes:
         rows: Where they are.
         columns: The positions of the model columns that depend on it.
+        inputs: The table's columns that those are made of. `coded` makes them, from any rows.
         support: Its distinct observed values, in order.
         method: "normal" draws its one model column, and `inverse` takes that to a value. "level" chooses
             among the support by a logit, and "donor" the nearest of it to a prediction plus a residual.
@@ -50,6 +53,8 @@ class Incomplete:
     name: str
     rows: np.ndarray
     columns: np.ndarray
+    inputs: list[str]
+    coded: Callable[[Mapping[str, np.ndarray]], Array]
     support: np.ndarray
     method: Literal["normal", "level", "donor"]
     weighed: bool
@@ -65,18 +70,17 @@ class Problem:
     Attributes:
         values: The table's columns.
         matrix: The model's columns, then the response.
-        coded: From some rows of `values` to the model columns that depend on one incomplete column.
         extra: More columns that help to predict, such as the dummies of a few groups.
         group_level: The same for a column that is constant within groups.
         weights: The user's, with a mean of 1. If they are `precise`, they scale the response's noise.
-        lots: Each row's own number below `lot_count`, by which it keeps its luck when others are left out.
+        lots: Each row's own number, by which it keeps its luck when others are left out.
         units: The same for what the bootstrap draws: the row, or its cluster.
+        uniform: A hash from whole numbers to numbers between 0 and 1.
     """
 
     values: Mapping[str, np.ndarray]
     matrix: Array
     incomplete: list[Incomplete]
-    coded: Callable[[Incomplete, Mapping[str, np.ndarray]], Array]
     neighbours: list[Neighbours]
     extra: Array
     group_level: Array
@@ -84,7 +88,7 @@ class Problem:
     precise: bool
     lots: np.ndarray
     units: np.ndarray
-    lot_count: int
+    uniform: Callable[[np.ndarray], Array]
 
     @cached_property
     def scales(self) -> tuple[Array, Array]:
@@ -128,20 +132,28 @@ class Chain:
         self.problem, self.rng = problem, rng
         self.values = {name: column.copy() for name, column in problem.values.items()}
         self.features = problem.features.copy()
-        self.weights = problem.weights * rng.exponential(size=problem.lot_count)[problem.units]
+        self.weights = problem.weights * -np.log(self._luck(self._stream(), problem.units))
         self.weights /= self.weights.mean()
         self.gram = products(self.features, self.weights)
+        self._mean_square = np.mean(self.weights**2)
         self._spent: dict[tuple[int, bytes], float] = {}
         self._log_odds: dict[str, Array] = {}
 
     def run(self) -> dict[str, np.ndarray]:
-        """The values drawn for each column's gaps."""
+        """The completed columns."""
         problem, columns = self.problem, self.problem.incomplete
         rounds = ROUNDS if len(columns) > 1 or problem.neighbours else 1
         for round_ in range(WEIGHED_ROUNDS if any(column.weighed for column in columns) else rounds):
             for column in columns:
                 self._redraw(column, first=round_ == 0)
-        return {column.name: self.values[column.name][column.rows] for column in columns}
+        return self.values
+
+    def _stream(self) -> int:
+        return int(self.rng.integers(2**62))
+
+    def _luck(self, stream: int, lots: np.ndarray) -> Array:
+        """Uniform and above zero. A lot's number in a stream does not depend on which others are drawn."""
+        return np.maximum(self.problem.uniform(stream + lots.astype(np.int64)), np.finfo(float).eps)
 
     def _redraw(self, column: Incomplete, first: bool) -> None:
         problem, weights = self.problem, self.weights[column.rows]
@@ -184,8 +196,8 @@ class Chain:
 
     def _code(self, column: Incomplete, rows: np.ndarray, candidates: np.ndarray) -> Array:
         """`(rows, candidates, column.columns)`, standardised; not finite where an expression is undefined."""
-        values = {name: own[rows].repeat(candidates.shape[1]) for name, own in self.values.items()}
-        coded = self.problem.coded(column, values | {column.name: candidates.ravel()})
+        values = {name: self.values[name][rows].repeat(candidates.shape[1]) for name in column.inputs}
+        coded = column.coded(values | {column.name: candidates.ravel()})
         centre, spread = (scale[column.columns] for scale in self.problem.scales)
         return ((coded - centre) / spread).reshape(*candidates.shape, -1)
 
@@ -194,20 +206,26 @@ class Chain:
         root, slopes = lower_root(gram[used][:, used]), np.zeros(len(gram))
         slopes[used] = solve(root, gram[used, target])
         if (key := (target, used.tobytes())) not in self._spent:
-            # The weight that the fit uses up: the degrees of freedom, if the weights were equal.
-            squares = self.weights**2
-            squares[skipped] = 0
-            self._spent[key] = np.trace(solve(root, products(self.features, squares)[used][:, used]))
+            self._spent[key] = self._weight_spent(root, used, skipped)
         left = max(gram[0, 0] - self._spent[key], gram[0, 0] / len(self.weights))
         return slopes, np.sqrt(max(gram[target, target] - slopes @ gram[target], 0) / left)
 
+    def _weight_spent(self, root: Array, used: np.ndarray, skipped: np.ndarray) -> float:
+        """What a regression's residuals lack of the rows' weight: its degrees of freedom, at equal weights."""
+        if len(self.weights) - len(skipped) > AMPLE_ROWS * len(used):
+            return len(used) * self._mean_square
+        squares = self.weights**2
+        squares[skipped] = 0
+        return np.trace(solve(root, products(self.features, squares)[used][:, used]))
+
     def _normal(self, column: Incomplete, gram: Array, used: np.ndarray) -> "Draw":
-        (at,), problem = column.columns, self.problem
+        from scipy.special import ndtri
+
+        (at,), problem, stream = column.columns, self.problem, self._stream()
         slopes, sigma = self._linear(gram, used, 1 + at, column.rows)
-        noise = self.rng.standard_normal(problem.lot_count)
 
         def draw(rows: np.ndarray) -> tuple[np.ndarray, Array]:
-            drawn = self.features[rows] @ slopes + sigma * noise[problem.lots[rows]]
+            drawn = self.features[rows] @ slopes + sigma * ndtri(self._luck(stream, problem.lots[rows]))
             value = problem.scales[0][at] + problem.scales[1][at] * drawn
             return value if column.inverse is None else column.inverse(value), drawn[:, None]
 
@@ -234,17 +252,18 @@ class Chain:
         slopes[used] = solve(lower_root(gram[used][:, used]), ((weights * values) @ self.features)[used])
         predicted = self.features @ slopes
         # Factors alone give many rows one prediction, and the rows come sorted by their values.
-        luck = self.rng.random(self.problem.lot_count)[self.problem.lots]
+        luck = self._luck(self._stream(), self.problem.lots)
         order = np.argsort(predicted + TIED * np.ptp(scale) * luck)
         residuals, below = (values - predicted)[order], np.cumsum(weights[order]) / weights.sum()
         ranks = np.empty(len(order))
         ranks[order] = below
-        shifts = self.rng.uniform(-NEARBY, NEARBY, (self.problem.lot_count, CANDIDATES))
+        stream = self._stream()
         midpoints = scale[:-1] + np.diff(scale) / 2
 
         def offer(rows: np.ndarray) -> tuple[np.ndarray, Array]:
             own = self.features[rows] @ slopes
-            places = ranks[rows, None] + shifts[self.problem.lots[rows]]
+            lots = self.problem.lots[rows, None] * CANDIDATES + np.arange(CANDIDATES)
+            places = ranks[rows, None] + NEARBY * (2 * self._luck(stream, lots) - 1)
             donors = np.searchsorted(below, 1 - np.abs(1 - np.abs(places))).clip(max=len(order) - 1)
             candidates = support[np.searchsorted(midpoints, own[:, None] + residuals[donors])]
             if not len(skipped):
@@ -255,8 +274,7 @@ class Chain:
         return offer
 
     def _chosen(self, column: Incomplete, offer: "Offer", weighed: bool) -> "Draw":
-        problem, own = self.problem, 1 + column.columns
-        luck = self.rng.random(problem.lot_count)
+        problem, own, stream = self.problem, 1 + column.columns, self._stream()
         if weighed:
             used = np.delete(np.arange(len(self.gram) - problem.group_level.shape[1]), problem.response)
             slopes, sigma = self._linear(self.gram, used, problem.response, column.rows[:0])
@@ -273,10 +291,8 @@ class Chain:
                 scores = scores - precision * ((rest[:, None] - coded @ slopes[own]) / sigma) ** 2 / 2
             scores = np.where(defined, scores, -np.finfo(float).max)
             below = np.exp(scores - scores.max(axis=1, keepdims=True)).cumsum(axis=1)
-            chosen = (
-                np.arange(len(rows)),
-                (below <= luck[problem.lots[rows], None] * below[:, -1:]).sum(axis=1),
-            )
+            luck = self._luck(stream, problem.lots[rows, None])
+            chosen = np.arange(len(rows)), (below < luck * below[:, -1:]).sum(axis=1)
             return candidates[chosen], coded[chosen]
 
         return draw

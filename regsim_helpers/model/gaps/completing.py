@@ -1,6 +1,7 @@
 """From a model with gaps to several completed tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import partial
 
@@ -10,10 +11,11 @@ from ...core.groups import compact, group_count
 from ...core.imputation.chain import Chain, Incomplete, Problem
 from ...core.imputation.context import Adjacent, Fellows, Neighbours
 from ...core.moments import Array
+from ...progress import progress_bar
 from ...reading import labels_key
 from ..ordering import APART, STEP
+from ..sampling import lots
 from ..specification import Specification, Variable
-from ..usable_rows import usable_rows
 from .gappy import Gappy
 from .refusals import check_columns, check_relations
 
@@ -31,11 +33,11 @@ def completions(gappy: Gappy, count: int, seed: int) -> Iterator[Specification]:
     order = np.argsort(gappy.lots)
     values = {key: column[order] for key, column in gappy.held.chunk.values.items()}
     problem, back = _problem(gappy, values, order), np.argsort(order)
-    for rng in np.random.default_rng(seed).spawn(count):
-        filled = {key: problem.values[key].copy() for key in gappy.missing}
-        for column, drawn in zip(problem.incomplete, Chain(problem, rng).run().values(), strict=True):
-            filled[column.name][column.rows] = drawn
-        yield gappy.completed({key: column[back] for key, column in filled.items()})
+    with progress_bar(count, "Imputing") as bar:
+        for rng in np.random.default_rng(seed).spawn(count):
+            filled = Chain(problem, rng).run()
+            yield gappy.completed({key: filled[key][back] for key in gappy.missing})
+            bar.update(1)
 
 
 def _problem(gappy: Gappy, values: dict[str, np.ndarray], order: np.ndarray) -> Problem:
@@ -46,20 +48,10 @@ def _problem(gappy: Gappy, values: dict[str, np.ndarray], order: np.ndarray) -> 
         _incomplete(gappy, key, values, lack[order], groupings) for key, lack in gappy.missing.items()
     ]
     incomplete = sorted((column for column in incomplete if len(column.rows)), key=lambda c: len(c.rows))
-    matrix = _coded(gappy, values, list(specification.variables))
-    matrix[:, -1] = usable_rows(specification, gappy.held.chunk, [specification.response]).values[
-        specification.response.name
-    ][order]
-    for column in incomplete:
-        matrix[column.rows[:, None], column.columns] = np.nan
-    check_relations(gappy, matrix)
-    start = _coded(gappy, values, list(specification.variables))
-    matrix = np.where(
-        np.isnan(matrix), np.where(np.isfinite(start), start, np.nanmean(matrix, axis=0)), matrix
-    )
-
+    matrix = _start(gappy, values, incomplete)
     weights = np.ones(n) if design.weights is None else values[design.weights] / values[design.weights].mean()
-    extra, neighbours = _context(groupings, values.get(STEP), matrix.shape[1], n - _most_gaps(incomplete))
+    fewest = n - max((len(column.rows) for column in incomplete), default=0)
+    extra, neighbours = _context(groupings, values.get(STEP), matrix.shape[1], fewest)
     extra += [np.log(weights)] if design.survey else []
     means = [(np.bincount(codes, matrix[:, -1]) / np.bincount(codes))[codes] for codes in groupings.values()]
     inputs = {key: values[key] for variable in specification.variables.values() for key in variable.inputs}
@@ -69,7 +61,6 @@ def _problem(gappy: Gappy, values: dict[str, np.ndarray], order: np.ndarray) -> 
         values=inputs,
         matrix=matrix,
         incomplete=incomplete,
-        coded=partial(_own_columns, gappy),
         neighbours=neighbours,
         extra=np.column_stack([np.empty((n, 0)), *extra]),
         group_level=np.column_stack([np.empty((n, 0)), *means]),
@@ -77,12 +68,8 @@ def _problem(gappy: Gappy, values: dict[str, np.ndarray], order: np.ndarray) -> 
         precise=not design.survey,
         lots=gappy.lots[order],
         units=units,
-        lot_count=gappy.lot_count,
+        uniform=lots,
     )
-
-
-def _most_gaps(incomplete: list[Incomplete]) -> int:
-    return max((len(column.rows) for column in incomplete), default=0)
 
 
 def _context(
@@ -120,12 +107,13 @@ def _incomplete(
     alone = len(terms) == len(terms[0]) == len(users[0].inputs) == 1
     is_factor = gappy.held.columns[key].kind == "factor"
     plain = users[0].name == key and users[0].levels is None
+    treated = partial(Incomplete, key, rows, columns, *_coder(gappy, columns), support)
     if is_factor or len(support) == 2 or any(u.name == key and u.levels is not None for u in users):
-        found = Incomplete(key, rows, columns, support, "level", not alone)
+        found = treated("level", not alone)
     elif alone and len(columns) == 1 and (plain or (users[0].log_base and users[0].inverse)):
-        found = Incomplete(key, rows, columns, support, "normal", False, None if plain else users[0].inverse)
+        found = treated("normal", False, None if plain else users[0].inverse)
     else:
-        found = Incomplete(key, rows, columns, support, "donor", True, scale=_scale(users, support))
+        found = treated("donor", True, scale=_scale(users, support))
     for codes in sorted(groups.values(), key=group_count):
         own = np.full(group_count(codes), np.nan)
         own[codes[~lacking]] = column[~lacking]
@@ -149,19 +137,32 @@ def _scale(users: list[Variable], support: Array) -> Array | None:
     return next((signed for signed in (scale, -scale) if (np.diff(signed) > 0).all()), None)
 
 
-def _coded(gappy: Gappy, values: Mapping[str, np.ndarray], names: list[str]) -> Array:
-    """The model matrix. Only the columns that are made of the variables `names` mean anything."""
-    variables, n = gappy.specification.variables, len(next(iter(values.values())))
-    read = {
-        name: variable.read(values)
-        if name in names
-        else np.zeros((n, len(variable.parts)) if variable.parts else n)
-        for name, variable in variables.items()
-    }
-    with np.errstate(invalid="ignore"):
-        return gappy.coding.matrix(read, slice(0, n))
+def _coder(
+    gappy: Gappy, columns: np.ndarray
+) -> tuple[list[str], Callable[[Mapping[str, np.ndarray]], Array]]:
+    """The table's columns that some whole terms read, and the function from them to those terms' columns."""
+    coding = copy(gappy.coding)
+    coding.terms = [t if set(t.columns) <= set(columns) else replace(t, columns=()) for t in coding.terms]
+    names = {name for term in coding.terms if term.columns for name in term.variables}
+    variables = [variable for name, variable in gappy.specification.variables.items() if name in names]
+
+    def coded(values: Mapping[str, np.ndarray]) -> Array:
+        read, n = (
+            {variable.name: variable.read(values) for variable in variables},
+            len(next(iter(values.values()))),
+        )
+        with np.errstate(invalid="ignore"):
+            return coding.matrix(read, slice(0, n))[:, columns]
+
+    return list(dict.fromkeys(key for variable in variables for key in variable.inputs)), coded
 
 
-def _own_columns(gappy: Gappy, column: Incomplete, values: Mapping[str, np.ndarray]) -> Array:
-    terms = [term for term in gappy.coding.terms if term.columns and term.columns[0] in column.columns]
-    return _coded(gappy, values, [name for term in terms for name in term.variables])[:, column.columns]
+def _start(gappy: Gappy, values: Mapping[str, np.ndarray], incomplete: list[Incomplete]) -> Array:
+    """The model's columns and the response, once it is known that no gap breaks a tie between them."""
+    _, coded = _coder(gappy, np.arange(len(gappy.coding.names)))
+    start = np.column_stack([coded(values), gappy.specification.response.read(values)])
+    known = start.copy()
+    for column in incomplete:
+        known[column.rows[:, None], column.columns] = np.nan
+    check_relations(gappy, known)
+    return np.where(np.isfinite(start), start, np.nanmean(known, axis=0))

@@ -27,7 +27,7 @@ class Gappy:
     Attributes:
         held: Those rows, with `PLACE`.
         missing: For each predictor's column that has gaps, which rows lack it.
-        lots: Each row's rank among all `lot_count` of the table, by its values, so that order has no say.
+        lots: Each row's rank among all of the table's, by its values, so that order has no say.
     """
 
     specification: Specification
@@ -35,7 +35,6 @@ class Gappy:
     losses: Losses
     missing: dict[str, np.ndarray]
     lots: np.ndarray
-    lot_count: int
 
     @classmethod
     def of(cls, specification: Specification, count: int) -> "Gappy":
@@ -55,7 +54,7 @@ class Gappy:
         lots = np.lexsort([values[key] for key in keys]).argsort()
         rows = Chunk(usable.labels, {key: column[kept] for key, column in values.items()})
         missing = gaps(rows, {key: held.columns[key].kind == "factor" for key in inputs})
-        return cls(specification, replace(held, chunk=rows), usable.losses, missing, lots[kept], len(lots))
+        return cls(specification, replace(held, chunk=rows), usable.losses, missing, lots[kept])
 
     @cached_property
     def coding(self) -> Coding:

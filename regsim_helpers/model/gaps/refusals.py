@@ -28,8 +28,8 @@ def check_columns(gappy: Gappy) -> None:
                     f"{quoted(variable.name)} depends on the other rows, so the gaps of {shown(key)} cannot "
                     "be imputed. Make it a column of its own."
                 )
+    needed = len(gappy.coding.names) + 1 + SPARE_ROWS
     for key, lacking in gappy.missing.items():
-        needed = len(gappy.coding.names) + 1 + SPARE_ROWS
         if (count := int((~lacking).sum())) < needed:
             why = f"it has {counted(count, 'value')}, and this model needs {needed:,}. Leave it out"
             raise _nothing(key, why)
