@@ -9,7 +9,7 @@ import regsim_helpers as rs
 from regsim_helpers import limits
 from regsim_helpers.core.covariance import Covariance
 from regsim_helpers.core.covariance.pooled import Pooled
-from regsim_helpers.model.gaps import costly
+from regsim_helpers.model.gaps import costly, imputed, pooled_fit
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
 
@@ -207,6 +207,15 @@ def test_only_gaps_that_imputation_could_fill_are_costly(rows, pooled):
     assert costly(rs.analyze(rows, "y ~ x").engine)
     assert not costly(rs.analyze(rows, "x ~ y").engine)
     assert not costly(pooled.engine)
+
+
+def test_the_verdicts_impute_only_as_often_as_is_quick(rows, monkeypatch):
+    fit = rs.analyze(rows, "y ~ x").engine
+    monkeypatch.setattr(pooled_fit, "CHECK_WORK", 6 * 600)
+    assert len(imputed(fit).completed) == 6
+    monkeypatch.setattr(pooled_fit, "CHECK_WORK", 600)
+    with pytest.raises(rs.InputError, match="slow"):
+        imputed(fit)
 
 
 @pytest.mark.parametrize(

@@ -19,8 +19,11 @@ from ..moments import Array
 from .context import Neighbours
 from .regressions import log_odds, lower_root, products, solve
 
-# Estimates on real tables stop moving by about half of these. Weighed candidates settle more slowly.
-ROUNDS, WEIGHED_ROUNDS = 10, 16
+# Each round leaves about the share of the last one's error that is missing, so rare gaps need few rounds.
+# Weighed candidates settle more slowly.
+FEW_ROUNDS, ROUNDS, WEIGHED_ROUNDS, RARE = 5, 10, 16, 0.05
+# A logit on the observed rows is costly and soon settles, so it is fitted in these rounds only.
+LOGIT_ROUNDS = (0, 1, 3, 6)
 CANDIDATES = 16
 # A candidate borrows the residual of a row whose prediction ranks within this share of the rows of its own.
 NEARBY = 0.1
@@ -108,6 +111,17 @@ class Problem:
         """Its position among the features."""
         return self.matrix.shape[1]
 
+    @property
+    def rounds(self) -> int:
+        if any(column.weighed for column in self.incomplete):
+            return WEIGHED_ROUNDS
+        if self.neighbours:
+            return ROUNDS
+        if len(self.incomplete) < 2:
+            return 1
+        rare = all(len(column.rows) < RARE * len(self.matrix) for column in self.incomplete)
+        return FEW_ROUNDS if rare else ROUNDS
+
     def context(self, columns: np.ndarray) -> np.ndarray:
         """`(neighbours, columns)`: where the features hold the neighbours' means of these model columns."""
         return 1 + columns + self.response * np.arange(1, len(self.neighbours) + 1)[:, None]
@@ -137,15 +151,15 @@ class Chain:
         self.gram = products(self.features, self.weights)
         self._mean_square = np.mean(self.weights**2)
         self._spent: dict[tuple[int, bytes], float] = {}
+        self._round = 0
         self._log_odds: dict[str, Array] = {}
 
     def run(self) -> dict[str, np.ndarray]:
         """The completed columns."""
-        problem, columns = self.problem, self.problem.incomplete
-        rounds = ROUNDS if len(columns) > 1 or problem.neighbours else 1
-        for round_ in range(WEIGHED_ROUNDS if any(column.weighed for column in columns) else rounds):
-            for column in columns:
-                self._redraw(column, first=round_ == 0)
+        while self._round < self.problem.rounds:
+            for column in self.problem.incomplete:
+                self._redraw(column, first=self._round == 0)
+            self._round += 1
         return self.values
 
     def _stream(self) -> int:
@@ -211,7 +225,7 @@ class Chain:
         return slopes, np.sqrt(max(gram[target, target] - slopes @ gram[target], 0) / left)
 
     def _weight_spent(self, root: Array, used: np.ndarray, skipped: np.ndarray) -> float:
-        """What a regression's residuals lack of the rows' weight: its degrees of freedom, at equal weights."""
+        """What a regression's residuals lack of the weight: its degrees of freedom, at equal weights."""
         if len(self.weights) - len(skipped) > AMPLE_ROWS * len(used):
             return len(used) * self._mean_square
         squares = self.weights**2
@@ -232,15 +246,14 @@ class Chain:
         return draw
 
     def _levels(self, column: Incomplete, gram: Array, used: np.ndarray, skipped: np.ndarray) -> "Offer":
-        known, support = np.delete(np.arange(len(self.weights)), skipped), column.support
+        support = column.support
         slopes = self._log_odds.setdefault(column.name, np.zeros((len(gram), len(support))))
-        levels, root = (
-            np.searchsorted(support, self.values[column.name][known]),
-            lower_root(gram[used][:, used]),
-        )
-        found = log_odds(self.features[known][:, used], levels, self.weights[known], root, slopes[used])
-        slopes[:] = 0
-        slopes[used] = found
+        if column.weighed or self._round in LOGIT_ROUNDS:
+            known, root = np.delete(np.arange(len(self.weights)), skipped), lower_root(gram[used][:, used])
+            levels = np.searchsorted(support, self.values[column.name][known])
+            found = log_odds(self.features[known][:, used], levels, self.weights[known], root, slopes[used])
+            slopes[:] = 0
+            slopes[used] = found
         return lambda rows: (np.tile(support, (len(rows), 1)), self.features[rows] @ slopes)
 
     def _donors(self, column: Incomplete, gram: Array, used: np.ndarray, skipped: np.ndarray) -> "Offer":

@@ -17,6 +17,11 @@ from ..usable_rows import GAPS, MANY, Losses
 from .completing import completions
 from .gappy import IMPUTATIONS, Gappy
 
+# Imputations × rows × model columns × those with gaps: so many take a few seconds.
+CHECK_WORK = 10**8
+# With fewer, the variance between the tables is too unsure to overturn a verdict.
+FEWEST_TO_CHECK = 5
+
 
 @dataclass(frozen=True)
 class Imputation:
@@ -153,8 +158,14 @@ def costly(fit: Fit) -> bool:
 
 
 def imputed(fit: Fit) -> Fit:
-    """The same model, errors and level, with the gaps imputed."""
-    return pool(fit.specification, fit.asked, fit.level, IMPUTATIONS, seed=1)
+    """The same model, errors and level, with the gaps imputed as often as a few seconds allow."""
+    variables, lacking = fit.specification.variables, fit.losses.missing
+    gappy = {name for name, v in variables.items() if any(column_name(key) in lacking for key in v.inputs)}
+    redrawn = sum(len(term.columns) for term in fit.model.coding.terms if term.variables & gappy)
+    work = (fit.n + fit.losses.reasons[GAPS]) * (fit.everything.p + 1) * max(redrawn, 1)
+    if (count := min(CHECK_WORK // work, IMPUTATIONS)) < FEWEST_TO_CHECK:
+        raise InputError('Imputing a table of this size is slow, so it is done only with gaps="impute".')
+    return pool(fit.specification, fit.asked, fit.level, count, seed=1)
 
 
 def _fitted(tables: Iterator[Specification], errors: str | None, level: float) -> list[Fit]:
