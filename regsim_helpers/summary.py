@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .text import number, p_value, with_error
+from .text import number, p_value, printable, with_error
 
 # These classes keep MathJax from reading dollar signs in a user's names as mathematics.
 NO_MATH = "tex2jax_ignore mathjax_ignore"
@@ -23,7 +23,7 @@ class Summary:
 
     def __repr__(self) -> str:
         sections = [f"{title}\n{as_text(table)}" for title, table in self.tables.items()]
-        return "\n\n".join(filter(None, ["\n".join(self.lines), *sections]))
+        return printable("\n\n".join(filter(None, ["\n".join(self.lines), *sections])))
 
     def _repr_html_(self) -> str:
         lines = "<br>".join(map(escape, self.lines))

@@ -109,6 +109,8 @@ def about_rows(analysis: Analysis) -> list[str]:
     rows, model, remarks = analysis.plot_data.rows, analysis.description, [flagging(analysis)]
     if model.design.absorb:
         remarks.append("The absorbed effects are taken out of every value, and its overall mean put back.")
+    if model.imputations:
+        remarks.append(f"The rows are those of the first of {model.imputations} completed tables.")
     if len(rows) < model.n:
         drawn = rows["random"].sum()
         remarks.append(

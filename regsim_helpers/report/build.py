@@ -9,6 +9,7 @@ from typing import Any
 from ..analysis import Analysis, planning
 from ..errors import AnalysisWarning, InputError
 from ..files import output_path, whole_files
+from .extras import Extras
 from .notebook import write_notebook
 from .pages import whole_report
 from .tables import all_tables
@@ -24,6 +25,8 @@ def write_report(
     *,
     notebook: Place | None = None,
     xlsx: Place | None = None,
+    focus: str | None = None,
+    by: str | None = None,
     effects: planning.Effects = None,
     n: int | None = None,
     call: Mapping[str, Any] | None = None,
@@ -48,15 +51,10 @@ def write_report(
         # The page itself says which of its figures are undefined or approximate.
         warnings.simplefilter("ignore", AnalysisWarning)
         files = dict(zip(outputs, opened, strict=True))
-        planned = n is not None or not (effects is None or (isinstance(effects, Mapping) and not effects))
-        study = analysis.repaired.simulate(effects, n) if planned else None
-        files["page"].write(whole_report(analysis, study).encode())
+        extras = Extras.of(analysis, focus, by, effects, n)
+        files["page"].write(whole_report(analysis, extras).encode())
         if "workbook" in files:
-            write_workbook(files["workbook"], all_tables(analysis, study))
+            write_workbook(files["workbook"], all_tables(analysis, extras))
         if "notebook" in files:
-            extras = {}
-            if study is not None:
-                stated = study.plan.query("source == 'stated'").effect
-                extras = {"effects": stated.to_dict(), "n": int(study.scenarios[0].n)}
-            write_notebook(analysis, call, extras, files, outputs)
+            write_notebook(analysis, call, extras.parameters, files, outputs)
     return list(outputs.values())

@@ -1,6 +1,8 @@
 """The report's figures, which fit a phone: a list of names is HTML, which wraps, and a plot is one panel."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import matplotlib as mpl
@@ -9,18 +11,25 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..analysis import Analysis
+from ..analysis.audit.result import Audit
 from ..analysis.diagnostics.plot_data import strongest
+from ..analysis.effects.segments import Segments
 from ..plots import diagnostics
+from ..plots.audit import draw_specifications
+from ..plots.effect_curves import draw_effect
 from ..plots.marks import about_rows
+from ..plots.relations import draw_added_variable
 from ..plots.shares import remarks_on_shares
 from ..plots.theme import STYLE, canvas
-from ..text import two_places
+from ..text import amount, counted, two_places
 from .markup import Part, part, svg
-from .sections import MOST_IN_MATRIX, MOST_PREDICTORS
+from .sections import MOST_IN_MATRIX, MOST_PREDICTORS, intervals, table
+from .sentences import effects_of
 from .tables import shares, slopes_in_order
 
 # In inches. On a screen 390 pixels wide, the theme's text is then 12 pixels high.
 WIDTH, HEIGHT = 3.9, 2.7
+MOST_EFFECTS = 6
 
 
 def slopes(analysis: Analysis) -> Part:
@@ -51,7 +60,7 @@ def importance(analysis: Analysis) -> Part:
 
 
 def ranges(
-    numbers: pd.DataFrame, told: Iterable[str], notes: Sequence[str], kinds: Iterable[str] | None = None
+    numbers: pd.DataFrame, told: Iterable[str], notes: Sequence[str], kinds: Iterable[str] | None = None, title: str = ""
 ) -> Part:
     """Named estimates on a scale that holds zero. The columns are the value and its interval's ends."""
     values = numbers.to_numpy(float)
@@ -59,7 +68,65 @@ def ranges(
     least, most = np.nanmin(values, initial=0), np.nanmax(values, initial=0)
     places = (100 * (np.c_[values, np.zeros(len(values))] - least) / (most - least or 1)).round(1)
     kinds = [""] * len(numbers) if kinds is None else kinds
-    return part("ranges", list(zip(numbers.index, places, told, kinds, strict=True)), notes)
+    return part("ranges", list(zip(numbers.index, places, told, kinds, strict=True)), notes, title)
+
+
+def effects(analysis: Analysis) -> Part:
+    repaired = analysis.repaired
+    slopes = (own[0] for name in shares(analysis).index if (own := analysis.slopes_by_predictor[name]))
+    found = (effects_of(analysis, slope).dropna(subset="change").variable for slope in islice(slopes, 2 * MOST_EFFECTS))
+    variables = list(dict.fromkeys(chain.from_iterable(found)))[:MOST_EFFECTS]
+    panels = [panel(partial(draw_effect, analysis=repaired, variable=name), name, xlabel="") for name in variables]
+    notes = [
+        "Each line is the average prediction when every row is given the value on the axis, and keeps its other "
+        "values. Bands and bars are intervals of that prediction, and ticks mark the deciles."
+    ]
+    if len(variables) < (total := repaired.effects.variable.nunique()):
+        notes.append(f"The first {len(variables)} of {total:,} variables are drawn.")
+    return part("panels", panels, notes)
+
+
+def segments(analysis: Analysis, found: Segments, only: str | None) -> Part:
+    """Each slope in every segment, on a scale of its own."""
+    compared = set(found.slopes.index.get_level_values("term"))
+    names = [name for name in slopes_in_order(analysis) if name in compared and only in (None, name)]
+    drawn = []
+    for name in names[:MOST_IN_MATRIX]:
+        rows = found.slopes.xs(name, level="term").dropna(subset="estimate")
+        labels = [f"{label} ({counted(found.sizes[label], 'row')})" for label in rows.index]
+        drawn.append(_estimates(rows.set_axis(labels), title=name).data)
+    notes = [note.message for note in found.notes]
+    notes.append("Each segment has its own fit. The checks behind the verdicts were run on all rows together.")
+    if len(drawn) < len(names):
+        notes.append(f"The first {len(drawn)} of {len(names):,} slopes are drawn.")
+    return Part("".join(drawn) + part("small", notes).data)
+
+
+def kinds_of_errors(audit: Audit) -> Part:
+    rows = audit.intervals
+    labels = [f"{row.label} (in use)" if row.in_use else row.label for row in rows.itertuples()]
+    return _estimates(rows.set_axis(labels), "The verdict rests on the interval in use.")
+
+
+def one_slope(analysis: Analysis, term: str) -> Part:
+    caption = "What the other predictors leave unexplained of the response, against the same of this one."
+    draw = partial(draw_added_variable, analysis=analysis, name=term)
+    drawn = panel(draw, "The rows behind the slope", caption, xlabel="Predictor, less the others", ylabel="Response, less the others")
+    return part("panels", [drawn], about_rows(analysis))
+
+
+def confounders(audit: Audit) -> Part:
+    rows = audit.benchmarks.dropna(subset="estimate").head(MOST_IN_MATRIX)
+    return _estimates(rows, title="The slope at worst, with a confounder as strong as") if len(rows) else Part("")
+
+
+def specifications(audit: Audit) -> Part:
+    if audit.movers.empty:
+        return Part("")
+    means = audit.movers.head(MOST_IN_MATRIX)[["left_out", "included"]].map(amount)
+    means = means.set_axis(["Mean slope without it", "With it"], axis=1).rename_axis("Term")
+    drawn = panel(partial(draw_specifications, audit=audit), "The slope under each set of the other terms")
+    return Part(part("panels", [drawn], []).data + table(means, "list").data)
 
 
 def correlations(analysis: Analysis) -> Part:
@@ -108,6 +175,11 @@ def residuals(analysis: Analysis) -> Part:
             panel(lambda axes: diagnostics.draw_dependence(axes, analysis), "Do rows share errors?")
         )
     return part("panels", panels, about_rows(analysis))
+
+
+def _estimates(rows: pd.DataFrame, note: str = "", title: str = "") -> Part:
+    told = [f"{amount(value)} ({span or 'no interval'})" for value, span in zip(rows.estimate, intervals(rows), strict=True)]
+    return ranges(rows[["estimate", "conf_low", "conf_high"]], told, [note], title=title)
 
 
 def panel(

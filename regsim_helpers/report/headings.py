@@ -6,6 +6,7 @@ import pandas as pd
 WORDS = {
     "absorbed": "Parameters absorbed",
     "adj_r2": "Adjusted R²",
+    "adjusted_p": "p-value, allowing for the number of terms",
     "aic": "AIC",
     "aicc": "AIC, corrected for few rows",
     "beta": "Standardised slope",
@@ -14,6 +15,7 @@ WORDS = {
     "car": "CAR score, squared",
     "conf_high": "Interval, high end",
     "conf_low": "Interval, low end",
+    "change_percent": "Change, in percent",
     "cooks": "Cook's distance",
     "df": "Degrees of freedom",
     "dropped": "Rows left out",
@@ -31,22 +33,27 @@ WORDS = {
     "mae": "Mean absolute error",
     "mape": "Mean absolute error, in percent",
     "mpe": "Mean error, in percent",
+    "missing_information": "Share of the information that is missing",
     "n": "Rows",
     "n_advised": "Rows advised",
     "n_for_power": "Rows for 80% power",
     "n_for_precision": "Rows for a margin of half the effect",
     "p": "p-value",
+    "partial_r2": "Partial R²",
     "partial": "Partial correlation",
     "pratt": "Pratt's measure",
     "press": "Sum of squared leave-one-out errors",
     "r": "Correlation with the response",
     "r2": "R²",
     "r2_others": "R² on the other predictors",
+    "r2_response": "Its partial R² with the response",
+    "r2_term": "Its partial R² with the term",
     "rank_high": "Worst rank",
     "rank_low": "Best rank",
     "ri": "Relation index",
     "rm_r": "Reference-matrix correlation",
     "rm_r_std": "Reference-matrix correlation, standardised",
+    "robustness_value_alpha": "Robustness value for significance",
     "se": "Standard error",
     "semipartial": "Semipartial correlation",
     "shapley": "Shapley share",
@@ -62,7 +69,7 @@ WORDS = {
 }
 ENDINGS = {"mcse": "Monte Carlo error", "low": "low end", "high": "high end"}
 # In these sheets the columns are the user's own names, and in those the rows are code names too.
-USERS_COLUMNS, CODED_ROWS = ["Correlations", "Reference matrix"], ["Fit", "Residual tests"]
+USERS_COLUMNS, CODED_ROWS = ["Correlations", "Reference matrix", "Segment shares", "Models"], ["Fit", "Residual tests", "Audit"]
 
 
 def in_words(sheet: str, table: pd.DataFrame) -> pd.DataFrame:

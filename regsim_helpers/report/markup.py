@@ -14,9 +14,8 @@ from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 from ..summary import NO_MATH
+from ..text import printable
 
-# HTML allows no control codes, and an override of the direction would reverse the text after a name.
-FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 RIGHT_TO_LEFT = r"\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 # A name in such a script: all that stands in its quotes, or else its words.
 TO_ISOLATE = re.compile(rf'"([^"]*)"|([{RIGHT_TO_LEFT}]+(?:[ _][{RIGHT_TO_LEFT}]+)*)')
@@ -43,11 +42,11 @@ class Part:
 
 def part(macro: str, *arguments: Any) -> Part:
     """What a macro of `parts.html` gives."""
-    return Part(_allowed(getattr(TEMPLATES.get_template("parts.html").module, macro)(*arguments)))
+    return Part(printable(getattr(TEMPLATES.get_template("parts.html").module, macro)(*arguments)))
 
 
 def page(template: str, **values: Any) -> str:
-    return _allowed(TEMPLATES.get_template(template).render(values))
+    return printable(TEMPLATES.get_template(template).render(values))
 
 
 def prose(text: str) -> Markup:
@@ -78,7 +77,7 @@ def svg(figure: Figure) -> Markup:
         # Matplotlib's fonts only measure the text here.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(buffer, format="svg", dpi=DPI)
-    root = ElementTree.fromstring(_allowed(buffer.getvalue()))
+    root = ElementTree.fromstring(re.sub("[\ufffe\uffff]", "", printable(buffer.getvalue())))
     for element in root.iter():
         # Inside HTML, SVG needs no namespaces. Groups' ids would repeat from figure to figure.
         element.tag = element.tag.rpartition("}")[2]
@@ -91,10 +90,6 @@ def svg(figure: Figure) -> Markup:
     root.remove(root.find("metadata"))  # type: ignore[arg-type]
     root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img", "aria-label": str(figure.get_label())}
     return Markup(ElementTree.tostring(root, "unicode"))
-
-
-def _allowed(text: str) -> str:
-    return FORBIDDEN.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def _templates() -> Environment:

@@ -24,7 +24,7 @@ def write_notebook(
     from papermill.parameterize import parameterize_notebook
 
     if call is not None:
-        options = {name: value for name, value in call.items() if value not in (None, {}) and name != "data"}
+        options = {name: value for name, value in call.items() if name != "data"}
         model = {name: options.pop(name, None) for name in ["response", "predictors"]}
         kept = {"file": str(analysis.description.path), **model, "options": options, **extras}
         executed = execute(TEMPLATE, kept)
@@ -34,7 +34,7 @@ def write_notebook(
         beside = next(folder for folder in rows.parents if folder.exists())
         with tempfile.TemporaryDirectory(prefix=".regsim-", dir=beside) as folder:
             draft = Path(folder, rows.name)
-            kept = {"file": str(rows), **analysis.copy_rows(draft), **extras}
+            kept = {"file": str(rows), **analysis.copy_rows(draft, extras["by"]), **extras}
             executed = execute(TEMPLATE, kept | {"file": str(draft)})
             with draft.open("rb") as copy:
                 shutil.copyfileobj(copy, files["rows"])

@@ -8,10 +8,12 @@ import pandas as pd
 from markupsafe import Markup
 
 from ..analysis import Analysis
+from ..analysis.diagnostics.description import Slope
 from ..analysis.diagnostics.plot_data import strongest
+from ..analysis.effects.segments import Segments
 from ..analysis.planning import PlannedStudy
 from ..summary import html_table, with_one_heading_row
-from ..text import amount, counted, listing, minus, named, p_value, percent, quoted, two_places
+from ..text import PHRASE, amount, counted, listing, minus, named, p_value, percent, quoted, two_places
 from . import sentences
 from .markup import Part, part
 from .tables import predictor_table, provenance, shares
@@ -35,11 +37,11 @@ def facts(analysis: Analysis) -> Part:
     else:
         kind = "R²" if model.intercept else "uncentred R²"
         figures.append((percent(model.r2), f"of the variation accounted for ({kind})"))
-    error = "typical error"
+    error = f"typical error in {quoted(model.response)}" if len(model.response) <= PHRASE else "typical error"
     if model.logged:
         column, base = model.logged
         factor = amount(np.power(base, model.typical_error))
-        error += f" in the logarithm, a factor of {factor} in {quoted(column)}"
+        error += f", a factor of {factor} in {quoted(column)}"
     return part("facts", [*figures, (amount(model.typical_error), error)])
 
 
@@ -47,37 +49,29 @@ def method(analysis: Analysis) -> Part:
     return part("small", sentences.method(analysis))
 
 
-def verdicts(analysis: Analysis) -> Part:
+def verdicts(analysis: Analysis, only: str | None = None) -> Part:
     """Each predictor in order of importance, with its effect in a sentence, its verdict and the reason."""
-    model, trust = analysis.description, analysis.trust
-    ranked = shares(analysis).shapley
-    variation, cards = "variation within" if model.design.absorb else "variation", []
-    for name, share in ranked.head(MOST_PREDICTORS).items():
-        slopes = analysis.slopes_by_predictor[str(name)]
-        lines = [
-            {
-                "label": slope.level or ("" if len(slopes) == 1 and slope.name == name else slope.name),
-                "sentence": sentences.slope_sentence(model, slope, row := trust.loc[slope.name]),
-                "verdict": row.verdict,
-                "reason": row.reason,
-            }
-            for slope in slopes[:MOST_LEVELS]
-        ]
-        remark = sentences.remark(analysis, str(name), slopes)
+    ranked, by_predictor = shares(analysis).shapley, analysis.slopes_by_predictor
+    names = [name for name in ranked.index if only in [None, *(slope.name for slope in by_predictor[name])]]
+    variation = "variation within" if analysis.description.design.absorb else "variation"
+    cards = []
+    for name in names[:MOST_PREDICTORS]:
+        slopes = [slope for slope in by_predictor[name] if only in (None, slope.name)]
+        remarks = [sentences.remark(analysis, name, slopes)]
         if len(slopes) > MOST_LEVELS:
-            remark += f" The table of slopes has its other {len(slopes) - MOST_LEVELS:,}."
+            remarks.append(f"The table of slopes has its other {len(slopes) - MOST_LEVELS:,}.")
+        alone = [slope.name for slope in by_predictor[name]] == [name]
         cards.append(
             {
                 "name": name,
-                "share": f"{percent(max(share, 0))} of the {variation}",
-                "lines": lines,
-                "remark": remark,
+                "share": f"{percent(max(ranked[name], 0))} of the {variation}",
+                "averages": sentences.averages(analysis, slopes)[:MOST_LEVELS],
+                "lines": [_verdict(analysis, slope, "" if alone else slope.level or slope.name) for slope in slopes[:MOST_LEVELS]],
+                "remarks": remarks,
             }
         )
-    rest = len(ranked) - len(cards)
-    return part(
-        "verdicts", cards, f"The table of slopes has {counted(rest, 'more predictor')}." if rest else ""
-    )
+    rest = len(names) - len(cards)
+    return part("verdicts", cards, f"The table of slopes has {counted(rest, 'more predictor')}." if rest else "")
 
 
 def findings(analysis: Analysis) -> Part:
@@ -103,6 +97,9 @@ def predictors(analysis: Analysis) -> Part:
         }
     ).rename_axis("Predictor")
     notes = []
+    if model.imputations:
+        text["Missing"] = _shown(numbers.missing_information, percent)
+        notes.append("“Missing” is the share of the information on a slope that the gaps have cost.")
     if model.intercept and not model.design.absorb:
         notes.append(f"The intercept is {amount(analysis.coefficients.estimate.iloc[0])}.")
     if references := [f"{quoted(level)} for {quoted(name)}" for name, level in model.references.items()]:
@@ -124,6 +121,12 @@ def reference_matrix(analysis: Analysis) -> Part:
         text.columns = pd.Index(["Response", *numbers])
     note = f"The {MOST_IN_MATRIX} of {len(whole) - 1:,} predictors with the largest contributions are shown."
     return table(text, "matrix", [note] if len(kept) < len(whole) else [])
+
+
+def segment_shares(segments: Segments) -> Part:
+    largest = segments.shares.mean(axis=1).nlargest(MOST_PREDICTORS).index
+    text = segments.shares.loc[largest].apply(_shown, as_text=_points)
+    return table(text.rename_axis("Predictor"), "matrix")
 
 
 def plan(study: PlannedStudy) -> Part:
@@ -175,6 +178,14 @@ def table(text: pd.DataFrame, kind: str, notes: Sequence[str] = ()) -> Part:
 def intervals(numbers: pd.DataFrame) -> list[str]:
     ends = zip(numbers.conf_low, numbers.conf_high, strict=True)
     return ["" if np.isnan(low) else f"{amount(low)} to {amount(high)}" for low, high in ends]
+
+
+def _verdict(analysis: Analysis, slope: Slope, label: str) -> dict[str, str]:
+    row = analysis.trust.loc[slope.name]
+    sentence = sentences.slope_sentence(analysis.description, slope, row)
+    if row.verdict in ("solid", "fragile"):
+        sentence += f" {sentences.typical_change(analysis, slope)}"
+    return {"label": label, "sentence": sentence, "verdict": str(row.verdict), "reason": str(row.reason)}
 
 
 def _shown(values: pd.Series, as_text: Callable[[Any], str]) -> pd.Series:

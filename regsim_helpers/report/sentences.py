@@ -1,6 +1,6 @@
 """A model's answer in plain sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import isnan, log
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..analysis import Analysis
 from ..analysis.diagnostics.description import Description, Slope
-from ..text import PHRASE, amount, counted, listing, named, number, p_is, quoted
+from ..text import PHRASE, amount, counted, listing, named, number, p_is, percent, quoted
 
 VERDICTS = ["solid", "fragile", "negligible", "unclear"]
 
@@ -39,6 +39,14 @@ def method(analysis: Analysis) -> list[str]:
 
 def design_sentences(analysis: Analysis) -> Iterator[str]:
     design = analysis.description.design
+    if design.where:
+        yield f"Only rows that meet {quoted(design.where)} are used."
+    if imputations := analysis.description.imputations:
+        missing = analysis.repaired.coefficients.missing_information[analysis.description.slopes]
+        yield (
+            f"Gaps in {counted(int(analysis.fit.imputed_rows), 'row')} were imputed {imputations} times, and the "
+            f"intervals allow for that. Up to {percent(missing.max())} of the information on a slope is missing."
+        )
     if design.weights:
         meaning = "how many it stands for" if design.survey else "how precise it is"
         yield f"Each row is weighted by {quoted(design.weights)}, taken as {meaning}."
@@ -54,15 +62,44 @@ def design_sentences(analysis: Analysis) -> Iterator[str]:
 
 def slope_sentence(model: Description, slope: Slope, row: Any) -> str:
     """What one row of `trust` says of the response."""
+    values = np.array([row.estimate, row.conf_low, row.conf_high])
     if slope.level is not None:
-        return difference(model, f"Compared with {quoted(slope.reference)}", row)
+        return difference(model, f"Compared with {quoted(slope.reference)}", values)
     if slope.step:
         more = "one unit" if slope.step == 1 else f"{number(slope.step, 1)} units"
-        return difference(model, f"With {more} more", row, slope.step)
-    if slope.log_base:
-        return difference(model, "With 10% more before the logarithm", row, log(1.1, slope.log_base))
+        return difference(model, f"With {more} more", slope.step * values)
+    if slope.log_base and slope.variable:
+        return difference(model, f"With 10% more {quoted(slope.variable)}", log(1.1, slope.log_base) * values)
     interval = "" if isnan(row.conf_low) else f" ({amount(row.conf_low)} to {amount(row.conf_high)})"
     return f"The coefficient is {amount(row.estimate)}{interval}."
+
+
+def averages(analysis: Analysis, slopes: Sequence[Slope]) -> list[str]:
+    """A variable's effect through all its terms, if no one coefficient gives it."""
+    if all(slope.stands_alone for slope in slopes):
+        return []
+    model, sentences = analysis.description, []
+    for row in effects_of(analysis, slopes[0]).dropna(subset="change").itertuples():
+        move = f"for {quoted(row.level)} compared with {quoted(row.reference)}" if pd.notna(row.level) else _move(row)
+        sentences.append(difference(model, f"On average over all its terms, {move}", (row.change, row.change_low, row.change_high)))
+    return sentences
+
+
+def effects_of(analysis: Analysis, slope: Slope) -> pd.DataFrame:
+    """The rows of `effects` for the variable behind a slope."""
+    effects = analysis.repaired.effects
+    return effects[effects.variable.isin([slope.variable, slope.term])]
+
+
+def typical_change(analysis: Analysis, slope: Slope) -> str:
+    """What a slope of a number comes to between its quartiles."""
+    effect = effects_of(analysis, slope).dropna(subset=["change", "from_value"])
+    if not slope.stands_alone or len(effect) != 1:
+        return ""
+    (row,) = effect.itertuples()
+    if row.to_value - row.from_value == slope.step:
+        return ""
+    return f"Going {_move(row)} makes it {_told(analysis.description, row.change)}."
 
 
 def remark(analysis: Analysis, name: str, slopes: Sequence[Slope]) -> str:
@@ -80,25 +117,31 @@ def remark(analysis: Analysis, name: str, slopes: Sequence[Slope]) -> str:
     return ""
 
 
-def difference(model: Description, comparison: str, row: Any, step: float = 1) -> str:
-    """An `estimate` with its `conf_low` and `conf_high`, times `step`, as a higher or a lower response."""
-    name, base = model.logged or (model.response, None)
+def difference(model: Description, comparison: str, values: Iterable[Any]) -> str:
+    """An estimate and the ends of its interval, as a higher or a lower response."""
+    name = model.logged[0] if model.logged else model.response
     subject = f"{comparison}, {quoted(name) if len(name) <= PHRASE else 'the response'}"
-    estimate, low, high = (step * value for value in (row.estimate, row.conf_low, row.conf_high))
-
-    def size(value: float) -> str:
-        if base is None:
-            return amount(abs(value))
-        with np.errstate(over="ignore"):
-            return f"{amount(100 * abs(np.expm1(value * log(base))))}%"
-
-    def told(value: float) -> str:
-        return f"{size(value)} {'lower' if value < 0 else 'higher'}"
-
+    estimate, low, high = values
     if isnan(low) or model.perfect:
-        return f"{subject} is {told(estimate)} in these rows."
+        return f"{subject} is {_told(model, estimate)} in these rows."
     if low <= 0 <= high:
-        span = f"{size(low)} lower to {size(high)} higher"
-        return f"{subject} could be from {span}. The best guess is {told(estimate)}."
+        span = f"{_size(model, low)} lower to {_size(model, high)} higher"
+        return f"{subject} could be from {span}. The best guess is {_told(model, estimate)}."
     near, far = sorted([low, high], key=abs)
-    return f"{subject} is {told(estimate)} ({size(near)} to {told(far)})."
+    return f"{subject} is {_told(model, estimate)} ({_size(model, near)} to {_told(model, far)})."
+
+
+def _move(effect: Any) -> str:
+    quartiles = "" if (effect.from_value, effect.to_value) == (0, 1) else " (its quartiles)"
+    return f"from {amount(effect.from_value)} to {amount(effect.to_value)}{quartiles}"
+
+
+def _told(model: Description, change: Any) -> str:
+    return f"{_size(model, change)} {'lower' if change < 0 else 'higher'}"
+
+
+def _size(model: Description, change: float) -> str:
+    if model.logged is None:
+        return amount(abs(change))
+    with np.errstate(over="ignore"):
+        return f"{amount(100 * abs(np.expm1(change * log(model.logged[1]))))}%"

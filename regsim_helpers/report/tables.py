@@ -1,14 +1,15 @@
 """The report's tables, as numbers."""
 
 import platform
+from collections.abc import Iterator
 from importlib.metadata import version
 
 import pandas as pd
 
 from .. import __version__
 from ..analysis import Analysis
-from ..analysis.planning import PlannedStudy
 from ..plots.shares import largest_first
+from .extras import Extras
 from .sentences import design_sentences
 
 LIBRARIES = ["numpy", "scipy", "pandas", "statsmodels", "matplotlib"]
@@ -32,7 +33,7 @@ def predictor_table(analysis: Analysis) -> pd.DataFrame:
     The whole of one term has the joint p, and for its VIF the GVIF to the power 1/df, which is on that scale.
     """
     repaired = analysis.repaired
-    columns = analysis.trust[["estimate", "conf_low", "conf_high", "verdict"]].join(repaired.coefficients.p)
+    columns = analysis.trust[["estimate", "conf_low", "conf_high", "verdict"]].join(repaired.coefficients.filter(["p", "missing_information"]))
     columns = columns.join(analysis.indicators[["vif", "ei", "contribution"]])
     by_slope = columns.to_dict("index")
     rows: list[tuple[object, dict]] = []
@@ -78,7 +79,7 @@ def provenance(analysis: Analysis) -> pd.DataFrame:
     return pd.Series(facts, name="value").rename_axis("about").to_frame()
 
 
-def all_tables(analysis: Analysis, study: PlannedStudy | None = None) -> dict[str, pd.DataFrame]:
+def all_tables(analysis: Analysis, extras: Extras) -> dict[str, pd.DataFrame]:
     """By the name of its sheet in the workbook."""
     repaired = analysis.repaired
     predictors = predictor_table(analysis).drop(columns="part")
@@ -87,6 +88,7 @@ def all_tables(analysis: Analysis, study: PlannedStudy | None = None) -> dict[st
         "Findings": analysis.findings,
         "Checks": analysis.checks.set_index("check"),
         "Flagged rows": analysis.flagged.set_index("name").drop(columns="position").rename_axis("row"),
+        "Effects": repaired.effects,
         "Predictors": predictors,
         "Coefficients": repaired.coefficients,
         "Fit": repaired.fit.rename_axis("statistic").to_frame("value"),
@@ -96,9 +98,25 @@ def all_tables(analysis: Analysis, study: PlannedStudy | None = None) -> dict[st
         "Correlations": _corner(analysis.correlations, analysis),
         "Reference matrix": _corner(analysis.reference_matrix, analysis),
         "Residual tests": repaired.tests,
-        **({} if study is None else {"Plan": study.plan}),
+        **dict(_asked_for(extras)),
         "About": provenance(analysis),
     }
+
+
+def _asked_for(extras: Extras) -> Iterator[tuple[str, pd.DataFrame]]:
+    if (audit := extras.audit) is not None:
+        figures = pd.concat([audit.tipping.add_prefix("tipping_"), audit.confounder])
+        yield "Audit", figures.rename_axis("statistic").to_frame("value")
+        yield "Kinds of errors", audit.intervals
+        yield "Tipping rows", pd.DataFrame(index=pd.Index(map(str, audit.tipping_rows), name="row"))
+        yield "Confounders", audit.benchmarks
+        yield "Other terms", audit.movers
+    if (segments := extras.segments) is not None:
+        yield "Segment slopes", segments.slopes.rename_axis(["segment", "term"]).reset_index("term")
+        yield "Segment shares", segments.shares
+        yield "Segment tests", segments.tests
+    if extras.study is not None:
+        yield "Plan", extras.study.plan
 
 
 def _corner(square: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:

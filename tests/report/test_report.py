@@ -19,6 +19,7 @@ from regsim_helpers.cli import main
 from regsim_helpers.notebook import execute
 from regsim_helpers.plots.marks import MOST_NAMED
 from regsim_helpers.report import figures, sections
+from regsim_helpers.report.extras import Extras
 from regsim_helpers.report.headings import USERS_COLUMNS
 from regsim_helpers.report.markup import prose
 from regsim_helpers.report.pages import whole_report
@@ -50,6 +51,7 @@ def written(tmp_path_factory):
     table.to_csv(folder / "data.csv", index=False)
     outputs = ["-o", folder / "r.html", "--notebook", folder / "r.ipynb", "--xlsx", folder / "r.xlsx"]
     arguments = ["report", folder / "data.csv", "--response", "<i>y", "--effects", "=1+1=0.3", *outputs]
+    arguments += ["--by", "group"]
     assert main(list(map(str, arguments))) == 0
     return folder
 
@@ -147,6 +149,8 @@ def test_a_refitted_formula_on_a_data_frame_can_be_carried_on_from(cars, tmp_pat
         ),
         lambda cars: rs.analyze(quarters(), "unemp ~ infl"),
         lambda cars: rs.analyze(quarters().reset_index()[::-1], "unemp ~ infl", time="index"),
+        lambda cars: rs.analyze(cars, "Price ~ Weight + Luggage.room", gaps="impute", imputations=3, seed=4),
+        lambda cars: rs.analyze(cars, "Price ~ Weight + Luggage.room", where="Origin == 'USA'").refit(6),
         lambda cars: rs.analyze(sm.OLS(cars.Price, cars[["Rev.per.mile", "Width"]]).fit()),
     ],
 )
@@ -179,13 +183,13 @@ def test_right_to_left_names_are_isolated(text, html):
 
 def page_of(analysis, **options):
     """The page as its reader sees it, without the tags."""
-    html = whole_report(analysis, **options).partition("<main>")[2]
+    html = whole_report(analysis, Extras.of(analysis, **options)).partition("<main>")[2]
     return " ".join(unescape(re.sub(r"<[^>]+>", " ", html)).split())
 
 
 def test_the_page_and_the_workbook_have_one_set_of_intervals():
     analysis = rs.analyze(grunfeld(), "invest ~ value + capital")
-    tables, text = all_tables(analysis), page_of(analysis)
+    tables, text = all_tables(analysis, Extras()), page_of(analysis)
     assert '"firm"' in analysis.repaired.choice and analysis.repaired.choice in text
     for name, row in analysis.trust.iterrows():
         for sheet in ["Verdicts", "Predictors", "Coefficients"]:
@@ -228,7 +232,7 @@ def test_the_typical_error_is_in_the_units_of_the_response(salaries):
     weighted = rs.analyze(salaries.assign(w=2500.0), "salary ~ rank", weights="w")
     assert f"<b>{amount(plain.fit.sigma)}</b> typical error" in sections.facts(weighted).data
     logged = rs.analyze(salaries, "log(salary) ~ rank")
-    assert f"in the logarithm, a factor of {amount(np.exp(logged.fit.sigma))}" in sections.facts(logged).data
+    assert f'"log(salary)", a factor of {amount(np.exp(logged.fit.sigma))}' in sections.facts(logged).data
 
 
 def test_absorbed_effects_are_accounted_for():
@@ -248,6 +252,28 @@ def test_figures_name_the_flagged_rows_and_no_others_in_real_text(cars):
     named = re.findall(r">(車.*?)</text>", figures.residuals(analysis).data)
     assert "車&lt;40&gt;" in named
     assert set(map(unescape, named)) == set(analysis.flagged["name"].head(MOST_NAMED))
+
+
+def test_a_variable_in_several_terms_has_one_average_effect(cars):
+    analysis = rs.analyze(cars, "Price ~ Horsepower + I(Horsepower**2)", errors="hc3")
+    low, high = analysis.predict({"Horsepower": [103, 170]}).fit
+    assert f'from 103 to 170 (its quartiles), "Price" is {amount(high - low)} higher' in page_of(analysis)
+
+
+def test_a_focus_is_on_one_slope_with_the_errors_of_its_verdict(salaries):
+    analysis = rs.analyze(salaries, "salary")
+    text, audit = page_of(analysis, focus="sex", by="discipline"), analysis.repaired.audit("sex")
+    assert audit.coefficient.conf_low == pytest.approx(analysis.trust.conf_low["sex[Male]"])
+    assert analysis.trust.reason["sex[Male]"] in text and audit.sentences["tipping"] in text
+    assert "rank[Prof]" not in text.partition("What to fix")[0] and "A (181 rows)" in text
+
+
+def test_segments_and_missing_information_are_shown(cars):
+    analysis = rs.analyze(cars, "Price", ["Weight", "Luggage.room"], gaps="impute", imputations=5)
+    text, slopes = page_of(analysis, by="Origin"), analysis.repaired.by("Origin").slopes
+    assert all(f"{amount(row.estimate)} ({amount(row.conf_low)} to" in text for row in slopes.itertuples())
+    missing = analysis.repaired.coefficients.missing_information["Luggage.room"]
+    assert f"Up to {missing:.0%} of the information" in text
 
 
 def test_the_workbooks_headings_are_words(written):
@@ -321,6 +347,8 @@ def test_a_refusal_is_that_of_analyze(pay, model, capsys):
     [
         (["--effects", "age=1"], '"age"'),
         (["-o", "same", "--xlsx", "same"], "Two outputs"),
+        (["--focus", "age"], '"age"'),
+        (["--by", "region"], '"region"'),
         (["-o", "."], "folder"),
         (["--xlsx", "other.csv"], ".xlsx"),
         (["--notebook", "other.py"], ".ipynb"),

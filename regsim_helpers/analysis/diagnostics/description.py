@@ -2,14 +2,18 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from math import floor, isclose, log10
 from pathlib import Path
+
+import numpy as np
 
 from ...model.coding import Term
 from ...model.design import Design
 from ...model.fit import Fit
+from ...model.gaps import PooledFit
 from ...model.hierarchy import predictors
-from ...model.specification import column_name
+from ...model.specification import Variable, column_name
 
 # Between these standard deviations, a slope reads well for one unit.
 UNIT_SPREADS = 0.1, 100
@@ -42,6 +46,7 @@ class Description:
     perfect: bool
     design: Design
     level: float
+    imputations: int
     r2: float
     typical_error: float
     references: dict[str, str]
@@ -53,6 +58,7 @@ class Slope:
 
     Attributes:
         term: The term that it belongs to.
+        variable: What `effects` calls the one column of the table behind it. None for an interaction.
         step: If it is a column of the table, and no other term changes with it: a round change that is
             not far from its spread.
         log_base: It is the logarithm of such a column, to this base.
@@ -61,10 +67,15 @@ class Slope:
 
     name: str
     term: str
+    variable: str | None
     step: float | None = None
     log_base: float | None = None
     level: str | None = None
     reference: str | None = None
+
+    @property
+    def stands_alone(self) -> bool:
+        return (self.step, self.log_base, self.level) != (None, None, None)
 
 
 def describe(fit: Fit) -> Description:
@@ -72,7 +83,7 @@ def describe(fit: Fit) -> Description:
     response, absorbed = specification.response, fit.model.absorbed
     return Description(
         response=response.name,
-        logged=(column_name(response.inputs[0]), response.log_base) if response.log_base else None,
+        logged=(column_name(response.inputs[0]), base) if (base := _log_base(response)) else None,
         source=specification.source,
         path=specification.path,
         n=fit.n,
@@ -83,6 +94,7 @@ def describe(fit: Fit) -> Description:
         perfect=fit.perfect,
         design=specification.design,
         level=fit.level,
+        imputations=fit.imputation.count if isinstance(fit, PooledFit) else 0,
         r2=float(fit.ols.r2),
         typical_error=fit.typical_error,
         references={
@@ -101,26 +113,33 @@ def slopes_by_predictor(fit: Fit) -> dict[str, list[Slope]]:
     def slopes(term: Term) -> list[Slope]:
         names = [fit.model.coding.names[j] for j in term.columns]
         inputs = [column for name in term.variables for column in variables[name].inputs]
+        columns = {column_name(key).strip() for key in inputs}
+        slope = partial(Slope, term=term.name, variable=columns.pop() if len(columns) == 1 else None)
         if len(term.variables) > 1 or any(uses[column] > 1 for column in inputs):
-            return [Slope(name, term.name) for name in names]
+            return [slope(name) for name in names]
         if not term.has_factor:
             if inputs == names:
-                return [Slope(term.name, term.name, _round_step(fit, term.columns[0]))]
-            return [Slope(name, term.name, log_base=variables[term.name].log_base) for name in names]
+                return [slope(term.name, step=_round_step(fit, term.columns[0]))]
+            return [slope(name, log_base=_log_base(variables[term.name])) for name in names]
         others = [fit.specification.level(term.name, k) for k in fit.model.coding.present[term.name]]
         if len(others) == len(names):
-            return [Slope(name, term.name) for name in names]
+            return [slope(name) for name in names]
         reference = fit.specification.level(term.name, fit.model.coding.references[term.name] or 0)
         others.remove(reference)
-        return [
-            Slope(n, term.name, level=level, reference=reference)
-            for n, level in zip(names, others, strict=True)
-        ]
+        return [slope(n, level=level, reference=reference) for n, level in zip(names, others, strict=True)]
 
     return {
         name: [slope for term in predictor.terms for slope in slopes(term) if slope.name in kept]
         for name, predictor in predictors(fit, fit.model.coding.terms).items()
     }
+
+
+def _log_base(variable: Variable) -> float | None:
+    """What one more of the variable multiplies its column by, if that is fixed. For `log(y + 1)` it is not."""
+    if not (variable.log_base and variable.inverse and len(variable.inputs) == 1):
+        return None
+    limit, start, end = variable.inverse(np.array([-np.inf, 0, 1]))
+    return float(end / start) if limit == 0 else None
 
 
 def _round_step(fit: Fit, column: int) -> float:

@@ -38,12 +38,12 @@ class Presenting:
         """
         return PlotData(self.engine, lambda: self.flagged)
 
-    def copy_rows(self, path: Path) -> dict[str, Any]:
+    def copy_rows(self, path: Path, segments: str | None = None) -> dict[str, Any]:
         """Write the model's columns as Parquet, and say how `analyze` fits the same model to them.
 
         :meta private:
         """
-        return copy_rows(self.engine, path)
+        return copy_rows(self.engine, path, segments)
 
     def report(
         self: Any,
@@ -51,6 +51,8 @@ class Presenting:
         *,
         notebook: str | Path | None = None,
         xlsx: str | Path | None = None,
+        focus: str | None = None,
+        by: str | None = None,
         effects: planning.Effects = None,
         n: int | None = None,
     ) -> Path:
@@ -61,9 +63,11 @@ class Presenting:
             notebook: Where to write an executed notebook to carry on from. The model's columns are saved
                 beside it, under the same name plus `.parquet`, so that it can run again.
             xlsx: Where to write the tables as a workbook.
+            focus: A slope, as for `audit`. The page is then about that one alone.
+            by: A column, as for `by`. It adds the slopes in each segment.
             effects: With `n`, as for `simulate`. Either adds the plan of a study.
             n: Rows in that study.
         """
         from ...report import write_report
 
-        return write_report(self, path, notebook=notebook, xlsx=xlsx, effects=effects, n=n)[0]
+        return write_report(self, path, notebook=notebook, xlsx=xlsx, focus=focus, by=by, effects=effects, n=n)[0]

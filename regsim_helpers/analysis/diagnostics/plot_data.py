@@ -119,11 +119,6 @@ class PlotData:
         return pd.Categorical.from_codes(dummies.argmax(axis=1), pd.Index(names))
 
 
-def standardised_slopes(fit: Fit, coefficients: pd.DataFrame) -> pd.DataFrame:
-    """Each slope and its interval, in standard deviations of the response per one of the predictor."""
-    return PlotData(fit, pd.DataFrame).standardised(coefficients)
-
-
 def strongest(strength: Array, most: int) -> np.ndarray:
     """The positions of the `most` largest absolute values, in their own order."""
     return np.sort(largest(np.abs(strength), most))
