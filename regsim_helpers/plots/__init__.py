@@ -7,7 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .audit import sensitivity, specification_curve
     from .diagnostics import dependence, influence, qq, residuals
+    from .effect_curves import effects, segments
     from .estimates import coefficients, correlations
     from .relations import added_variable, scatter
     from .shares import importance
@@ -19,16 +21,22 @@ __all__ = [
     "correlations",
     "cross_validation",
     "dependence",
+    "effects",
     "importance",
     "influence",
     "lasso_path",
     "qq",
     "residuals",
     "scatter",
+    "segments",
+    "sensitivity",
+    "specification_curve",
 ]
 
 _HOMES = {
+    "audit": ["sensitivity", "specification_curve"],
     "diagnostics": ["dependence", "influence", "qq", "residuals"],
+    "effect_curves": ["effects", "segments"],
     "estimates": ["coefficients", "correlations"],
     "relations": ["added_variable", "scatter"],
     "shares": ["importance"],

@@ -24,8 +24,8 @@ MOST_RANKED, MOST_GROUPS = 8, 25
 def residuals(analysis: Analysis) -> Figure:
     """The residuals and their squares against the fitted and the observed response, each with a smooth.
 
-    A bend at the top left means a missing curve, and a slope at the bottom left unequal spread. With weights,
-    each residual is multiplied by the root of its weight.
+    Against the fitted response, a bend in the residuals means a missing curve, and a slope in their squares
+    unequal spread. With weights, each residual is multiplied by the root of its weight.
     """
     if analysis.description.perfect:
         return nothing_to_draw(PERFECT)
@@ -40,7 +40,8 @@ def residuals(analysis: Analysis) -> Figure:
         axes.set_ylabel("")
     footnote(
         figure,
-        "The line is a local mean. It should be flat on the left. Even a sound model trends on the right.",
+        "The line is a local mean. It should be flat against the fitted values.",
+        "Against the observed ones, even a sound model trends.",
         *about_rows(analysis),
     )
     return figure

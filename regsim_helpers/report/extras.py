@@ -18,7 +18,12 @@ class Extras:
 
     @classmethod
     def of(
-        cls, analysis: Analysis, focus: str | None = None, by: str | None = None, effects: Effects = None, n: int | None = None
+        cls,
+        analysis: Analysis,
+        focus: str | None = None,
+        by: str | None = None,
+        effects: Effects = None,
+        n: int | None = None,
     ) -> "Extras":
         """Each has the errors of the verdicts."""
         repaired = analysis.repaired
@@ -32,7 +37,10 @@ class Extras:
     @property
     def parameters(self) -> dict[str, Any]:
         """The same request in plain values, for the notebook."""
-        asked: dict[str, Any] = {"focus": self.audit and self.audit.term, "by": self.segments and self.segments.column}
+        asked: dict[str, Any] = {
+            "focus": self.audit and self.audit.term,
+            "by": self.segments and self.segments.column,
+        }
         if self.study is not None:
             stated = self.study.plan.query("source == 'stated'").effect
             asked |= {"effects": stated.to_dict(), "n": int(self.study.scenarios[0].n)}

@@ -15,7 +15,7 @@ from ..analysis.audit.result import Audit
 from ..analysis.diagnostics.plot_data import strongest
 from ..analysis.effects.segments import Segments
 from ..plots import diagnostics
-from ..plots.audit import draw_specifications
+from ..plots.audit import draw_curve
 from ..plots.effect_curves import draw_effect
 from ..plots.marks import about_rows
 from ..plots.relations import draw_added_variable
@@ -60,7 +60,11 @@ def importance(analysis: Analysis) -> Part:
 
 
 def ranges(
-    numbers: pd.DataFrame, told: Iterable[str], notes: Sequence[str], kinds: Iterable[str] | None = None, title: str = ""
+    numbers: pd.DataFrame,
+    told: Iterable[str],
+    notes: Sequence[str],
+    kinds: Iterable[str] | None = None,
+    title: str = "",
 ) -> Part:
     """Named estimates on a scale that holds zero. The columns are the value and its interval's ends."""
     values = numbers.to_numpy(float)
@@ -74,12 +78,17 @@ def ranges(
 def effects(analysis: Analysis) -> Part:
     repaired = analysis.repaired
     slopes = (own[0] for name in shares(analysis).index if (own := analysis.slopes_by_predictor[name]))
-    found = (effects_of(analysis, slope).dropna(subset="change").variable for slope in islice(slopes, 2 * MOST_EFFECTS))
+    found = (
+        effects_of(analysis, slope).dropna(subset="change").variable
+        for slope in islice(slopes, 2 * MOST_EFFECTS)
+    )
     variables = list(dict.fromkeys(chain.from_iterable(found)))[:MOST_EFFECTS]
-    panels = [panel(partial(draw_effect, analysis=repaired, variable=name), name, xlabel="") for name in variables]
+    panels = [
+        panel(partial(draw_effect, analysis=repaired, variable=name), name, xlabel="") for name in variables
+    ]
     notes = [
-        "Each line is the average prediction when every row is given the value on the axis, and keeps its other "
-        "values. Bands and bars are intervals of that prediction, and ticks mark the deciles."
+        "Each line is the average prediction when every row is given the value on the axis, and keeps its "
+        "other values. Bands and bars are intervals of that prediction, and ticks mark the deciles."
     ]
     if len(variables) < (total := repaired.effects.variable.nunique()):
         notes.append(f"The first {len(variables)} of {total:,} variables are drawn.")
@@ -96,7 +105,9 @@ def segments(analysis: Analysis, found: Segments, only: str | None) -> Part:
         labels = [f"{label} ({counted(found.sizes[label], 'row')})" for label in rows.index]
         drawn.append(_estimates(rows.set_axis(labels), title=name).data)
     notes = [note.message for note in found.notes]
-    notes.append("Each segment has its own fit. The checks behind the verdicts were run on all rows together.")
+    notes.append(
+        "Each segment has its own fit. The checks behind the verdicts were run on all rows together."
+    )
     if len(drawn) < len(names):
         notes.append(f"The first {len(drawn)} of {len(names):,} slopes are drawn.")
     return Part("".join(drawn) + part("small", notes).data)
@@ -111,13 +122,23 @@ def kinds_of_errors(audit: Audit) -> Part:
 def one_slope(analysis: Analysis, term: str) -> Part:
     caption = "What the other predictors leave unexplained of the response, against the same of this one."
     draw = partial(draw_added_variable, analysis=analysis, name=term)
-    drawn = panel(draw, "The rows behind the slope", caption, xlabel="Predictor, less the others", ylabel="Response, less the others")
+    drawn = panel(
+        draw,
+        "The rows behind the slope",
+        caption,
+        xlabel="Predictor, less the others",
+        ylabel="Response, less the others",
+    )
     return part("panels", [drawn], about_rows(analysis))
 
 
 def confounders(audit: Audit) -> Part:
     rows = audit.benchmarks.dropna(subset="estimate").head(MOST_IN_MATRIX)
-    return _estimates(rows, title="The slope at worst, with a confounder as strong as") if len(rows) else Part("")
+    return (
+        _estimates(rows, title="The slope at worst, with a confounder as strong as")
+        if len(rows)
+        else Part("")
+    )
 
 
 def specifications(audit: Audit) -> Part:
@@ -125,7 +146,8 @@ def specifications(audit: Audit) -> Part:
         return Part("")
     means = audit.movers.head(MOST_IN_MATRIX)[["left_out", "included"]].map(amount)
     means = means.set_axis(["Mean slope without it", "With it"], axis=1).rename_axis("Term")
-    drawn = panel(partial(draw_specifications, audit=audit), "The slope under each set of the other terms")
+    caption = "Classical intervals, blue if they leave out zero. The diamond is the model with all terms."
+    drawn = panel(partial(draw_curve, audit=audit), "The slope under each set of the other terms", caption)
     return Part(part("panels", [drawn], []).data + table(means, "list").data)
 
 
@@ -178,7 +200,10 @@ def residuals(analysis: Analysis) -> Part:
 
 
 def _estimates(rows: pd.DataFrame, note: str = "", title: str = "") -> Part:
-    told = [f"{amount(value)} ({span or 'no interval'})" for value, span in zip(rows.estimate, intervals(rows), strict=True)]
+    told = [
+        f"{amount(value)} ({span or 'no interval'})"
+        for value, span in zip(rows.estimate, intervals(rows), strict=True)
+    ]
     return ranges(rows[["estimate", "conf_low", "conf_high"]], told, [note], title=title)
 
 

@@ -69,7 +69,10 @@ WORDS = {
 }
 ENDINGS = {"mcse": "Monte Carlo error", "low": "low end", "high": "high end"}
 # In these sheets the columns are the user's own names, and in those the rows are code names too.
-USERS_COLUMNS, CODED_ROWS = ["Correlations", "Reference matrix", "Segment shares", "Models"], ["Fit", "Residual tests", "Audit"]
+USERS_COLUMNS, CODED_ROWS = (
+    ["Correlations", "Reference matrix", "Segment shares", "Models"],
+    ["Fit", "Residual tests", "Audit"],
+)
 
 
 def in_words(sheet: str, table: pd.DataFrame) -> pd.DataFrame:

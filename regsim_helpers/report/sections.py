@@ -66,12 +66,17 @@ def verdicts(analysis: Analysis, only: str | None = None) -> Part:
                 "name": name,
                 "share": f"{percent(max(ranked[name], 0))} of the {variation}",
                 "averages": sentences.averages(analysis, slopes)[:MOST_LEVELS],
-                "lines": [_verdict(analysis, slope, "" if alone else slope.level or slope.name) for slope in slopes[:MOST_LEVELS]],
+                "lines": [
+                    _verdict(analysis, slope, "" if alone else slope.level or slope.name)
+                    for slope in slopes[:MOST_LEVELS]
+                ],
                 "remarks": remarks,
             }
         )
     rest = len(names) - len(cards)
-    return part("verdicts", cards, f"The table of slopes has {counted(rest, 'more predictor')}." if rest else "")
+    return part(
+        "verdicts", cards, f"The table of slopes has {counted(rest, 'more predictor')}." if rest else ""
+    )
 
 
 def findings(analysis: Analysis) -> Part:

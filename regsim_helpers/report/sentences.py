@@ -44,8 +44,9 @@ def design_sentences(analysis: Analysis) -> Iterator[str]:
     if imputations := analysis.description.imputations:
         missing = analysis.repaired.coefficients.missing_information[analysis.description.slopes]
         yield (
-            f"Gaps in {counted(int(analysis.fit.imputed_rows), 'row')} were imputed {imputations} times, and the "
-            f"intervals allow for that. Up to {percent(missing.max())} of the information on a slope is missing."
+            f"Gaps in {counted(int(analysis.fit.imputed_rows), 'row')} were imputed {imputations} times, and "
+            f"the intervals allow for that. Up to {percent(missing.max())} of the information on a slope is "
+            "missing."
         )
     if design.weights:
         meaning = "how many it stands for" if design.survey else "how precise it is"
@@ -80,8 +81,16 @@ def averages(analysis: Analysis, slopes: Sequence[Slope]) -> list[str]:
         return []
     model, sentences = analysis.description, []
     for row in effects_of(analysis, slopes[0]).dropna(subset="change").itertuples():
-        move = f"for {quoted(row.level)} compared with {quoted(row.reference)}" if pd.notna(row.level) else _move(row)
-        sentences.append(difference(model, f"On average over all its terms, {move}", (row.change, row.change_low, row.change_high)))
+        move = (
+            f"for {quoted(row.level)} compared with {quoted(row.reference)}"
+            if pd.notna(row.level)
+            else _move(row)
+        )
+        sentences.append(
+            difference(
+                model, f"On average over all its terms, {move}", (row.change, row.change_low, row.change_high)
+            )
+        )
     return sentences
 
 

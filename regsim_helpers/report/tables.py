@@ -33,7 +33,9 @@ def predictor_table(analysis: Analysis) -> pd.DataFrame:
     The whole of one term has the joint p, and for its VIF the GVIF to the power 1/df, which is on that scale.
     """
     repaired = analysis.repaired
-    columns = analysis.trust[["estimate", "conf_low", "conf_high", "verdict"]].join(repaired.coefficients.filter(["p", "missing_information"]))
+    columns = analysis.trust[["estimate", "conf_low", "conf_high", "verdict"]].join(
+        repaired.coefficients.filter(["p", "missing_information"])
+    )
     columns = columns.join(analysis.indicators[["vif", "ei", "contribution"]])
     by_slope = columns.to_dict("index")
     rows: list[tuple[object, dict]] = []

@@ -15,7 +15,6 @@ from ...model.ordering import PLACE
 from ...model.specification import Specification, column_name
 from ...reading import Chunk, times_key
 
-
 # The added column that is 1 in the rows that a condition or a refit leaves in. The others may serve as lags.
 CHOSEN = "(chosen)"
 

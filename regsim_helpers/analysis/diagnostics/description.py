@@ -135,7 +135,7 @@ def slopes_by_predictor(fit: Fit) -> dict[str, list[Slope]]:
 
 
 def _log_base(variable: Variable) -> float | None:
-    """What one more of the variable multiplies its column by, if that is fixed. For `log(y + 1)` it is not."""
+    """What one more of the variable multiplies its column by, if that is fixed: not for `log(y + 1)`."""
     if not (variable.log_base and variable.inverse and len(variable.inputs) == 1):
         return None
     limit, start, end = variable.inverse(np.array([-np.inf, 0, 1]))

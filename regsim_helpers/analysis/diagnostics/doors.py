@@ -70,4 +70,6 @@ class Presenting:
         """
         from ...report import write_report
 
-        return write_report(self, path, notebook=notebook, xlsx=xlsx, focus=focus, by=by, effects=effects, n=n)[0]
+        return write_report(
+            self, path, notebook=notebook, xlsx=xlsx, focus=focus, by=by, effects=effects, n=n
+        )[0]
