@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import NamedTuple
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from ..analysis import Analysis
 from ..analysis.audit.result import Audit
@@ -20,9 +21,9 @@ from ..plots.effect_curves import draw_effect
 from ..plots.marks import about_rows
 from ..plots.relations import draw_added_variable
 from ..plots.shares import remarks_on_shares
-from ..plots.theme import STYLE, canvas
-from ..text import amount, counted, two_places
-from .markup import Part, part, svg
+from ..plots.theme import INK, STYLE, canvas
+from ..text import amount, counted, p_is, two_places
+from .markup import Part, part
 from .sections import MOST_IN_MATRIX, MOST_PREDICTORS, intervals, table
 from .sentences import effects_of
 from .tables import shares, slopes_in_order
@@ -30,6 +31,12 @@ from .tables import shares, slopes_in_order
 # In inches. On a screen 390 pixels wide, the theme's text is then 12 pixels high.
 WIDTH, HEIGHT = 3.9, 2.7
 MOST_EFFECTS = 6
+
+
+class Panel(NamedTuple):
+    figure: Figure
+    title: str
+    caption: str
 
 
 def slopes(analysis: Analysis) -> Part:
@@ -86,6 +93,10 @@ def effects(analysis: Analysis) -> Part:
     panels = [
         panel(partial(draw_effect, analysis=repaired, variable=name), name, xlabel="") for name in variables
     ]
+    every = [drawn.figure.axes[0] for drawn in panels]
+    limits = np.array([axes.get_ylim() for axes in every])
+    for axes in every:
+        axes.set_ylim(limits.min(), limits.max())
     notes = [
         "Each line is the average prediction when every row is given the value on the axis, and keeps its "
         "other values. Bands and bars are intervals of that prediction, and ticks mark the deciles."
@@ -103,10 +114,13 @@ def segments(analysis: Analysis, found: Segments, only: str | None) -> Part:
     for name in names[:MOST_IN_MATRIX]:
         rows = found.slopes.xs(name, level="term").dropna(subset="estimate")
         labels = [f"{label} ({counted(found.sizes[label], 'row')})" for label in rows.index]
-        drawn.append(_estimates(rows.set_axis(labels), title=name).data)
+        p = found.tests.adjusted_p[found.terms[name]]
+        title = name if np.isnan(p) else f"{name}: {p_is(p)} for a difference"
+        drawn.append(_estimates(rows.set_axis(labels), title=title).data)
     notes = [note.message for note in found.notes]
     notes.append(
-        "Each segment has its own fit. The checks behind the verdicts were run on all rows together."
+        "Each segment has its own fit, and each p is that of the whole term, allowing for the number of "
+        "terms. The checks behind the verdicts were run on all rows together."
     )
     if len(drawn) < len(names):
         notes.append(f"The first {len(drawn)} of {len(names):,} slopes are drawn.")
@@ -119,17 +133,18 @@ def kinds_of_errors(audit: Audit) -> Part:
     return _estimates(rows.set_axis(labels), "The verdict rests on the interval in use.")
 
 
-def one_slope(analysis: Analysis, term: str) -> Part:
+def one_slope(analysis: Analysis, audit: Audit) -> Part:
+    def draw(axes: Axes) -> list[str]:
+        draw_added_variable(axes, analysis, audit.term)
+        x, y, _ = analysis.plot_data.added_variable(audit.term)
+        labels = analysis.plot_data.rows.labels
+        tipping = labels.isin(audit.tipping_rows) & ~labels.duplicated(keep=False)
+        axes.scatter(x[tipping], y[tipping], s=45, facecolors="none", edgecolors=INK, linewidths=0.8)
+        return ["Rings mark rows among those that tip the test." if tipping.any() else ""]
+
     caption = "What the other predictors leave unexplained of the response, against the same of this one."
-    draw = partial(draw_added_variable, analysis=analysis, name=term)
-    drawn = panel(
-        draw,
-        "The rows behind the slope",
-        caption,
-        xlabel="Predictor, less the others",
-        ylabel="Response, less the others",
-    )
-    return part("panels", [drawn], about_rows(analysis))
+    labels = {"xlabel": "Predictor, less the others", "ylabel": "Response, less the others"}
+    return part("panels", [panel(draw, "The rows behind the slope", caption, **labels)], about_rows(analysis))
 
 
 def confounders(audit: Audit) -> Part:
@@ -209,10 +224,10 @@ def _estimates(rows: pd.DataFrame, note: str = "", title: str = "") -> Part:
 
 def panel(
     draw: Callable[[Axes], Sequence[str] | None], title: str, caption: str = "", **labels: str
-) -> dict[str, Any]:
+) -> Panel:
     """One plot. What `draw` returns is added to the caption."""
     with mpl.rc_context(STYLE):
         figure, (axes,) = canvas(title, height=HEIGHT, width=WIDTH)
         remarks = draw(axes) or []
         axes.set(**labels)
-    return {"title": title, "svg": svg(figure), "caption": " ".join(filter(None, [caption, *remarks]))}
+    return Panel(figure, title, " ".join(filter(None, [caption, *remarks])))

@@ -97,7 +97,7 @@ def _templates() -> Environment:
     templates = Environment(
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined
     )
-    templates.filters["prose"] = prose
+    templates.filters |= {"prose": prose, "svg": svg}
     return templates
 
 

@@ -11,7 +11,12 @@ from ..analysis import Analysis
 from ..analysis.diagnostics.description import Description, Slope
 from ..text import PHRASE, amount, counted, listing, named, number, p_is, percent, quoted
 
-VERDICTS = ["solid", "fragile", "negligible", "unclear"]
+VERDICTS = {
+    "solid": "The interval leaves out zero, and no check overturns it.",
+    "fragile": "The interval leaves out zero, but hangs on something that the reason names.",
+    "negligible": "The whole interval is too small to matter.",
+    "unclear": "The data cannot tell. That is not to say that there is no effect.",
+}
 
 
 def tally(verdicts: pd.Series) -> str:
@@ -72,7 +77,7 @@ def slope_sentence(model: Description, slope: Slope, row: Any) -> str:
     if slope.log_base and slope.variable:
         return difference(model, f"With 10% more {quoted(slope.variable)}", log(1.1, slope.log_base) * values)
     interval = "" if isnan(row.conf_low) else f" ({amount(row.conf_low)} to {amount(row.conf_high)})"
-    return f"The coefficient is {amount(row.estimate)}{interval}."
+    return f"This coefficient alone is {amount(row.estimate)}{interval}."
 
 
 def averages(analysis: Analysis, slopes: Sequence[Slope]) -> list[str]:
@@ -153,4 +158,4 @@ def _size(model: Description, change: float) -> str:
     if model.logged is None:
         return amount(abs(change))
     with np.errstate(over="ignore"):
-        return f"{amount(100 * abs(np.expm1(change * log(model.logged[1]))))}%"
+        return f"{number(100 * abs(np.expm1(change * log(model.logged[1]))), 2)}%"

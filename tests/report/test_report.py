@@ -215,7 +215,7 @@ def test_predictors_come_in_order_of_their_shares(salaries):
         ("z ~ kind", 'Compared with "a", "z" is 3.00 higher'),
         ("log(doubling) ~ x", 'With one unit more, "doubling" is 100% higher'),
         ("log10(doubling) ~ x", 'With one unit more, "doubling" is 100% higher'),
-        ("log(square) ~ log2(doubling)", '"square" is 21.0% higher'),
+        ("log(square) ~ log2(doubling)", '"square" is 21% higher'),
     ],
 )
 def test_an_effect_is_told_in_the_users_units(formula, sentence):
