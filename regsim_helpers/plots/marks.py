@@ -67,7 +67,7 @@ def _name_points(axes: Axes, x: Array, y: Array, names: Sequence[object]) -> Non
 
     others, named = placed(np.ma.filled(axes.collections[-1].get_offsets(), np.nan)), placed(np.c_[x, y])
     taken = [(point, np.array([4, 4])) for point in named]
-    for place, point, words in zip(zip(x, y, strict=True), named, literals(names, 20), strict=True):
+    for place, point, words in zip(zip(x, y, strict=True), named, literals(names, 26), strict=True):
         half = np.array([2.4 * len(words), 4.5])
         centres = point + OFFSETS + np.sign(OFFSETS) * [half[0], 0]
         covers = (np.abs(others - centres[:, None]) < half + 2).all(axis=-1).sum(axis=-1)

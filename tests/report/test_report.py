@@ -249,8 +249,8 @@ def test_figures_name_the_flagged_rows_and_no_others_in_real_text(cars):
     table = cars[["Price", "Horsepower", "Weight"]].rename(index="車<{}>".format)
     table.loc["車<40>", "Horsepower"] *= 10
     analysis = rs.analyze(table, "Price")
-    named = re.findall(r">(車.*?)</text>", figures.residuals(analysis).data)
-    assert "車&lt;40&gt;" in named
+    named = re.findall(r">([^<>]*車.*?)</text>", figures.residuals(analysis).data)
+    assert "車&lt;40&gt;" in named[0]
     assert set(map(unescape, named)) == set(analysis.flagged["name"].head(MOST_NAMED))
 
 
