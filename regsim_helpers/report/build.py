@@ -10,6 +10,7 @@ from ..analysis import Analysis, planning
 from ..errors import AnalysisWarning, InputError
 from ..files import output_path, whole_files
 from .extras import Extras
+from .headings import in_words
 from .notebook import write_notebook
 from .pages import whole_report
 from .tables import all_tables
@@ -54,7 +55,8 @@ def write_report(
         extras = Extras.of(analysis, focus, by, effects, n)
         files["page"].write(whole_report(analysis, extras).encode())
         if "workbook" in files:
-            write_workbook(files["workbook"], all_tables(analysis, extras))
+            sheets = all_tables(analysis, extras).items()
+            write_workbook(files["workbook"], {name: in_words(name, table) for name, table in sheets})
         if "notebook" in files:
             write_notebook(analysis, call, extras.parameters, files, outputs)
     return list(outputs.values())

@@ -11,6 +11,7 @@ WORDS = {
     "aicc": "AIC, corrected for few rows",
     "beta": "Standardised slope",
     "bic": "BIC",
+    "bound": "Slope at worst, with a confounder as strong as another term",
     "breusch_pagan": "Breusch–Pagan",
     "car": "CAR score, squared",
     "conf_high": "Interval, high end",
@@ -26,8 +27,10 @@ WORDS = {
     "f_p": "p-value of F",
     "first": "Gain in R² if entered first",
     "gvif": "Generalised variance inflation",
+    "included": "Mean slope with it",
     "johnson": "Johnson's weight",
     "last": "Gain in R² if entered last",
+    "left_out": "Mean slope without it",
     "log_share": "The correlation's part of the log contribution",
     "loglik": "Log-likelihood",
     "mae": "Mean absolute error",
@@ -62,6 +65,14 @@ WORDS = {
     "standardized": "Standardised residual",
     "sum_sq": "Sum of squares",
     "t": "t statistic",
+    "tipping_chance": "Rows that plain noise would need",
+    "tipping_chance_draws": "Simulated tables",
+    "tipping_chance_rows": "Rows that plain noise would need",
+    "tipping_conf": "Interval without them",
+    "tipping_estimate": "Slope without them",
+    "tipping_p": "p-value without them",
+    "tipping_rows": "Rows that tip the test",
+    "tipping_share": "Their share of all rows",
     "type_s": "Wrong sign when significant",
     "uncentred": "R² is uncentred (1 if so)",
     "vif": "Variance inflation",
@@ -70,7 +81,7 @@ WORDS = {
 ENDINGS = {"mcse": "Monte Carlo error", "low": "low end", "high": "high end"}
 # In these sheets the columns are the user's own names, and in those the rows are code names too.
 USERS_COLUMNS, CODED_ROWS = (
-    ["Correlations", "Reference matrix", "Segment shares", "Models"],
+    ["Correlations", "Reference matrix", "Segment shares"],
     ["Fit", "Residual tests", "Audit"],
 )
 

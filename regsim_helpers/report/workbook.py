@@ -6,8 +6,6 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from .headings import in_words
-
 NARROWEST, WIDEST = 11, 60
 
 
@@ -19,8 +17,8 @@ def write_workbook(file: IO[bytes], tables: Mapping[str, pd.DataFrame]) -> None:
     with Workbook(file, {"in_memory": True}) as book:
         heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
         body = book.add_format({"valign": "top", "text_wrap": True})
-        for name, numbers in tables.items():
-            sheet, table = book.add_worksheet(name), in_words(name, numbers)
+        for name, table in tables.items():
+            sheet = book.add_worksheet(name)
             columns = [(table.index.name or "", table.index), *table.items()]
             for j, (title, values) in enumerate(columns):
                 texts = [*str(title).split(), *(value for value in values if isinstance(value, str))]
