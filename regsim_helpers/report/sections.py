@@ -23,6 +23,7 @@ MOST_PREDICTORS, MOST_LEVELS = 30, 12
 MOST_IN_MATRIX, LONGEST_HEADING = 12, 12
 # A longer table is folded.
 MOST_UNFOLDED = 60
+CLEAR = ["solid", "fragile"]
 
 
 def facts(analysis: Analysis) -> Part:
@@ -59,7 +60,9 @@ def verdicts(analysis: Analysis, only: str | None = None) -> Part:
         slopes = [slope for slope in by_predictor[name] if only in (None, slope.name)]
         remarks = [sentences.remark(analysis, name, slopes)]
         if len(slopes) > MOST_LEVELS:
-            remarks.append(f"The table of slopes has its other {len(slopes) - MOST_LEVELS:,}.")
+            remarks.append(f"The table of slopes has its other {len(slopes) - MOST_LEVELS:,} slopes.")
+            clear = analysis.trust.verdict.isin(CLEAR)
+            slopes = sorted(slopes, key=lambda slope: not clear[slope.name])[:MOST_LEVELS]
         alone = [slope.name for slope in by_predictor[name]] == [name]
         cards.append(
             {
@@ -67,8 +70,7 @@ def verdicts(analysis: Analysis, only: str | None = None) -> Part:
                 "share": f"{percent(max(ranked[name], 0))} of the {variation}",
                 "averages": sentences.averages(analysis, slopes)[:MOST_LEVELS],
                 "lines": [
-                    _verdict(analysis, slope, "" if alone else slope.level or slope.name)
-                    for slope in slopes[:MOST_LEVELS]
+                    _verdict(analysis, slope, "" if alone else slope.level or slope.name) for slope in slopes
                 ],
                 "remarks": remarks,
             }
@@ -188,7 +190,7 @@ def intervals(numbers: pd.DataFrame) -> list[str]:
 def _verdict(analysis: Analysis, slope: Slope, label: str) -> dict[str, str]:
     row = analysis.trust.loc[slope.name]
     sentence = sentences.slope_sentence(analysis.description, slope, row)
-    if row.verdict in ("solid", "fragile"):
+    if row.verdict in CLEAR:
         sentence += f" {sentences.typical_change(analysis, slope)}"
     return {"label": label, "sentence": sentence, "verdict": str(row.verdict), "reason": str(row.reason)}
 

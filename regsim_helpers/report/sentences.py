@@ -77,6 +77,11 @@ def slope_sentence(model: Description, slope: Slope, row: Any) -> str:
     if slope.log_base and slope.variable:
         return difference(model, f"With 10% more {quoted(slope.variable)}", log(1.1, slope.log_base) * values)
     interval = "" if isnan(row.conf_low) else f" ({amount(row.conf_low)} to {amount(row.conf_high)})"
+    if slope.between:
+        first, *others = slope.between
+        return (
+            f"The effect of {quoted(first)} changes with {named(others)} by {amount(row.estimate)}{interval}."
+        )
     return f"This coefficient alone is {amount(row.estimate)}{interval}."
 
 
@@ -92,9 +97,7 @@ def averages(analysis: Analysis, slopes: Sequence[Slope]) -> list[str]:
             else _move(row)
         )
         sentences.append(
-            difference(
-                model, f"On average over all its terms, {move}", (row.change, row.change_low, row.change_high)
-            )
+            difference(model, f"On average, {move}", (row.change, row.change_low, row.change_high))
         )
     return sentences
 

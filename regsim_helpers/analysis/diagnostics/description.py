@@ -63,6 +63,7 @@ class Slope:
             not far from its spread.
         log_base: It is the logarithm of such a column, to this base.
         level: The level that it compares with the `reference`, if no other term changes with it.
+        between: The variables of an interaction whose lower terms are all in the model.
     """
 
     name: str
@@ -72,6 +73,7 @@ class Slope:
     log_base: float | None = None
     level: str | None = None
     reference: str | None = None
+    between: tuple[str, ...] = ()
 
     @property
     def stands_alone(self) -> bool:
@@ -108,6 +110,7 @@ def describe(fit: Fit) -> Description:
 def slopes_by_predictor(fit: Fit) -> dict[str, list[Slope]]:
     """By the name that it has in the table of importance. A column that was dropped is not among them."""
     variables, kept = fit.specification.variables, set(fit.names)
+    present = {term.variables for term in fit.terms}
     uses = Counter(c for term in fit.terms for name in term.variables for c in set(variables[name].inputs))
 
     def slopes(term: Term) -> list[Slope]:
@@ -115,10 +118,14 @@ def slopes_by_predictor(fit: Fit) -> dict[str, list[Slope]]:
         inputs = [column for name in term.variables for column in variables[name].inputs]
         columns = {column_name(key).strip() for key in inputs}
         slope = partial(Slope, term=term.name, variable=columns.pop() if len(columns) == 1 else None)
+        if len(term.variables) > 1 and all(term.variables - {name} in present for name in term.variables):
+            between = tuple(name for name in variables if name in term.variables)
+            return [slope(name, between=between) for name in names]
         if len(term.variables) > 1 or any(uses[column] > 1 for column in inputs):
             return [slope(name) for name in names]
         if not term.has_factor:
-            if inputs == names:
+            # A ratio of two columns, say, is a quantity of its own.
+            if inputs == names or (len(inputs) > 1 and len(names) == 1 and not variables[term.name].log_base):
                 return [slope(term.name, step=_round_step(fit, term.columns[0]))]
             return [slope(name, log_base=_log_base(variables[term.name])) for name in names]
         others = [fit.specification.level(term.name, k) for k in fit.model.coding.present[term.name]]
