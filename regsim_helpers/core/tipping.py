@@ -57,7 +57,7 @@ def search(
     start: Standing,
     refit: Callable[[np.ndarray], Standing | None],
     most: int,
-    pace: int,
+    pace: float,
     margins: bool = True,
 ) -> np.ndarray | None:
     """Up to `most` rows, in order, that `refit` shows to tip the test; None if none are found.
@@ -81,8 +81,8 @@ def search(
         if not len(best):
             return None
         reach = np.cumsum(gains[best])
-        needed = np.searchsorted(reach, distance(now)) + 1 if reach[-1] >= distance(now) else len(gains)
-        step = now.rows[best[: max(needed // pace, 1)]]
+        needed = (np.searchsorted(reach, distance(now)) + 1) * max(distance(now) / reach[-1], 1)
+        step = now.rows[best[: max(int(needed / pace), 1)]]
         while (after := refit(np.append(removed, step))) is None:
             if len(step) == 1:
                 return None
@@ -99,7 +99,13 @@ def search(
 
 
 def by_chance(
-    start: Standing, basis: Array, direction: Array, robust: bool, noise: Array, most: int, pace: int
+    start: Standing,
+    basis: Array,
+    direction: Array,
+    groups: np.ndarray | None,
+    noise: Array,
+    most: int,
+    pace: float,
 ) -> float:
     """How many rows the search needs for the same estimate and margin if `noise` is all there is to find.
 
@@ -107,8 +113,8 @@ def by_chance(
         start: The real slope.
         basis: The rows of Q.
         direction: What takes Q′y to the slope.
-        robust: Whether the margin follows HC3's, or the classical one.
-        noise: One value a row, with the spread that gives the slope its error among independent rows.
+        groups: As for `Standing.of`.
+        noise: One value a row.
         most: As for `search`. Past it the answer is infinite.
         pace: As for `search`.
     """
@@ -127,9 +133,10 @@ def by_chance(
         left = errors[rows] - kept @ moved
         sigma = float(np.sqrt(left @ left / df))
         measures = row_measures(own, Influence(kept, left, sigma, df))
-        se = np.sqrt(np.nansum((measures[0] * measures[1]) ** 2)) if robust else sigma * np.linalg.norm(own)
-        groups = np.arange(len(rows)) if robust else None
-        return Standing.of(start.estimate + own @ moved, scale * se, rows, measures, groups)
+        se, own_groups = sigma * np.linalg.norm(own), None if groups is None else groups[rows]
+        if own_groups is not None:
+            se = np.linalg.norm(np.bincount(own_groups, np.nan_to_num(measures[0] * measures[1])))
+        return Standing.of(start.estimate + own @ moved, scale * se, rows, measures, own_groups)
 
     first = refit(np.zeros(0, int))
     assert first is not None

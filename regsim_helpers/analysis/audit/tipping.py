@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ...core.covariance import KINDS
+from ...core.groups import group_count
 from ...core.moments import Array
 from ...core.threads import one_thread
 from ...core.tipping import Standing, by_chance, row_measures, search
@@ -17,10 +19,12 @@ from .comparable import comparable_slopes
 
 # By the most cells that it is used for. A refit of a larger table takes longer, so fewer are made.
 PACES = {200_000: 16, 4_000_000: 4}
-QUICKEST_PACE = 2
+QUICKEST_PACE = 1.25
+# Rows go one at a time while their number times the cells stays below this: a few seconds of refits.
+ONE_BY_ONE, SMALLEST_TABLE = 20_000_000, 20_000
 # By the most rows. The range of 19 draws holds a twentieth with a chance of 90%.
 DRAWS = {20_000: 19, 200_000: 7}
-FEWEST_DRAWS = 3
+FEWEST_DRAWS, DRAW_PACE = 3, 4
 # Past this many rows times squared columns, the draws refit only the slope and the intercept.
 WHOLE_MODEL = 1_000_000
 
@@ -35,7 +39,7 @@ class Tipping:
     def __init__(self, fit: Fit, term: str, seed: int) -> None:
         self.fit, self.term, self.seed = fit, term, seed
         self.most = min(fit.n // 2, fit.df - 2)
-        cells = fit.n * fit.parameters * len(fit.completed) ** 2
+        self._cells = cells = fit.n * fit.parameters * len(fit.completed) ** 2
         self._pace = next((pace for most, pace in PACES.items() if cells <= most), QUICKEST_PACE)
 
     @cached_property
@@ -48,7 +52,10 @@ class Tipping:
             if self._pace == max(PACES.values()):
                 # A greedy search can miss: ranking by the estimate alone is sometimes shorter.
                 most = self.most if found is None else len(found) - 1
-                other = search(start, self._refit, most, self._pace, margins=False)
+                singly = (
+                    most * max(self._cells, SMALLEST_TABLE) <= ONE_BY_ONE and self.fit.errors == "classical"
+                )
+                other = search(start, self._refit, most, np.inf if singly else self._pace, margins=False)
                 found = found if other is None else other
         return found
 
@@ -97,29 +104,49 @@ class Tipping:
         direction = rows.to_coefficients[rows.coefficient_names.index(self.term)]
         pieces = rows.each(lambda piece: (piece.rows.places, row_measures(direction, piece.influence)))
         places, measures = (np.concatenate(parts, axis=-1) for parts in zip(*pieces, strict=True))
-        groups = None if fit.errors == "classical" else [*fit.dependence.clusters, np.arange(fit.n)][0]
-        return Standing.of(slope.estimate, slope.conf_high - slope.estimate, places, measures, groups)
+        return Standing.of(slope.estimate, slope.conf_high - slope.estimate, places, measures, _groups(fit))
 
     def _chance(self) -> list[float]:
         if (start := self._start) is None:
             return []
-        fit, rng, robust = (
-            self.fit.completed[0],
-            np.random.default_rng(self.seed),
-            self.fit.errors != "classical",
-        )
-        basis, direction = self._basis(fit)
-        spread = np.sqrt(np.nansum(start.pulls**2) / (direction @ direction)) if robust else fit.sigma
+        fit, rng = self.fit.completed[0], np.random.default_rng(self.seed)
+        (basis, direction), groups = self._basis(fit), _groups(fit)
+        # The noise gives the slope the error that it has among independent rows.
+        spread = fit.sigma if groups is None else np.sqrt(np.nansum(start.pulls**2) / (direction @ direction))
+        shared = _shared(fit, groups) if groups is not None and fit.dependence.clusters else 0
+
+        def draw() -> float:
+            noise = np.sqrt(1 - shared) * rng.standard_normal(fit.n)
+            if shared:
+                noise += np.sqrt(shared) * rng.standard_normal(fit.n)[groups]
+            return by_chance(
+                start, basis, direction, groups, spread * noise, self.most, min(self._pace, DRAW_PACE)
+            )
+
         count = next((count for most, count in DRAWS.items() if fit.n <= most), FEWEST_DRAWS)
-        noises = (spread * rng.standard_normal(fit.n) for _ in range(count))
         with one_thread():
-            return [
-                by_chance(start, basis, direction, robust, noise, self.most, min(self._pace, 4))
-                for noise in noises
-            ]
+            return [draw() for _ in range(count)]
 
     def _basis(self, fit: Fit) -> tuple[Array, Array]:
         direction, axes = fit.to_coefficients[fit.coefficient_names.index(self.term)], np.eye(fit.parameters)
         if fit.n * fit.parameters**2 > WHOLE_MODEL:
             axes = np.column_stack([*axes[: fit.intercept], direction / np.linalg.norm(direction)])
         return np.concatenate(list(fit.each(lambda piece: piece.influence.basis @ axes))), direction @ axes
+
+
+def _groups(fit: Fit) -> np.ndarray | None:
+    """The clusters that the errors allow for, or else a group for each row; None under classical errors."""
+    if fit.errors == "classical":
+        return None
+    return (
+        min(fit.dependence.clusters, key=group_count)
+        if KINDS[fit.errors].needs == "cluster"
+        else np.arange(fit.n)
+    )
+
+
+def _shared(fit: Fit, groups: np.ndarray) -> float:
+    """The correlation of two residuals in one group."""
+    errors, sizes = np.concatenate(list(fit.each(lambda piece: piece.influence.errors))), np.bincount(groups)
+    products = np.sum(np.bincount(groups, errors) ** 2) - errors @ errors
+    return float(np.clip(products / max(sizes @ (sizes - 1), 1) / np.mean(errors**2), 0, 1))

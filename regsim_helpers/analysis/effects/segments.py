@@ -11,8 +11,9 @@ import pandas as pd
 
 from ...core.covariance import KINDS
 from ...core.groups import group_count
+from ...core.ols import f_p_value
 from ...errors import InputError, Note, warn
-from ...model.estimates import COLUMNS
+from ...model.estimates import COLUMNS, Estimates
 from ...model.fit import Fit
 from ...model.hierarchy import predictors
 from ...model.specification import column_name
@@ -85,28 +86,31 @@ class Segments:
 
         The errors are the analysis's, but HC3 in place of classical ones that were not asked for by name:
         those would take the scatter to be the same in every segment. `adjusted_p` allows for the number of
-        terms, by Holm's method.
+        terms, by Holm's method. Under robust errors one test of all slopes rejects far too often, so the
+        first row then has no `f`, and combines the terms' p by Simes's rule.
         """
         whole = self._tested
         known = {
             name: predictor.columns for name, predictor in predictors(whole).items() if predictor.columns
         }
-        found = [(np.nan, 0, np.nan)] * (len(known) + 1)
+        index = pd.Index([ALL_SLOPES, *known], name="term")
         try:
             estimates = whole.like(self._division.interacted(whole.specification, self._fits)).estimates
         except InputError as error:
             warn([Note("segments", f"The segments cannot be tested in one model. {error}")])
-        else:
-            differences = self._differences(list(estimates.names))
-            by_term = [np.concatenate([differences[j] for j in columns]) for columns in known.values()]
-            tests = [
-                (estimates.test(m) if len(m) else (np.nan,) * 2, m)
-                for m in [np.concatenate(by_term), *by_term]
-            ]
-            found = [(f, len(matrix), p) for (f, p), matrix in tests]
-        table = pd.DataFrame(found, pd.Index([ALL_SLOPES, *known], name="term"), ["f", "df", "p"])
-        ordered = table.p.iloc[1:].dropna().sort_values()
-        return table.assign(adjusted_p=(ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1))
+            return pd.DataFrame(np.nan, index, ["f", "df", "p", "adjusted_p"])
+        df = np.array([fit.covariance.df for fit in self._fits.values()], float)
+        differences = self._differences(list(estimates.names))
+        matrices = [np.concatenate([differences[j] for j in columns]) for columns in known.values()]
+        tests = pd.DataFrame(
+            [_test(estimates, matrix, df) for matrix in matrices], index[1:], ["f", "df", "p"]
+        )
+        ordered, ranks = tests.p.dropna().sort_values(), np.arange(tests.p.count()) + 1
+        overall = (np.nan, tests.df.sum(), (ordered * len(ranks) / ranks).min())
+        if whole.errors == "classical":
+            overall = _test(estimates, np.concatenate(matrices), df)
+        table = pd.DataFrame([overall, *tests.itertuples(index=False)], index, tests.columns)
+        return table.assign(adjusted_p=(ordered * ranks[::-1]).cummax().clip(upper=1))
 
     @property
     def tables(self) -> dict[str, pd.DataFrame | pd.Series]:
@@ -130,7 +134,7 @@ class Segments:
             f"The slopes {'differ' if overall < alpha else 'do not clearly differ'} {between} {evidence}."
         )
         if np.isnan(overall):
-            verdict = f"The slopes cannot all be tested at once {between}."
+            return f"The slopes cannot be tested {between}: there are too many for the data."
         differing = self.tests.adjusted_p[self.tests.adjusted_p < alpha].sort_values().index
         which = (
             f"a difference shows for {named(differing)}" if len(differing) else "no single term stands out"
@@ -222,3 +226,17 @@ class Segments:
             matrix[:, own[:1]], matrix[range(len(matrix)), own[1:]] = -1, 1
             found.append(matrix)
         return found
+
+
+def _test(estimates: Estimates, matrix: np.ndarray, segment_df: np.ndarray) -> tuple[float, int, float]:
+    """Wald's F, its df and p. A robust covariance is itself noisy, which Hotelling's T² allows for."""
+    count, covariance = len(matrix), estimates.covariance
+    f, p = estimates.test(matrix) if count else (np.nan, np.nan)
+    if count and covariance.kind != "classical":
+        # Each segment's part rests on its own rows alone. These df match the variance of their sum.
+        segments, width = len(segment_df), count / (len(segment_df) - 1)
+        noise = width * (width + 1) * (1 - 1 / segments) ** 2 * np.sum(1 / segment_df)
+        df = min(covariance.df, count * (count + 1) / noise)
+        left = df - count + 1
+        p = np.maximum(p, f_p_value(f * left / df, count, left)) if left > 0 else np.nan
+    return f, count, float(p)

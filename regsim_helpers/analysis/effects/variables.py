@@ -80,17 +80,20 @@ def derivative(form: Variable, key: str, inputs: Values, here: Array) -> Array:
     step = NUDGE * np.clip(np.abs(x), NUDGE * spread, spread)
     step = (x + step) - x
 
-    def slope(by: Array) -> Array:
-        return ((form.read({**inputs, key: x + by}) - here).T / by).T
+    def slope(by: float, rows: slice | np.ndarray = slice(None)) -> Array:
+        moved = {name: values[rows] for name, values in inputs.items()} | {key: x[rows] + by * step[rows]}
+        return ((form.read(moved) - here[rows]).T / (by * step[rows])).T
 
-    down, up, usual = slope(-step), slope(step), np.ptp(here, axis=0) / spread
-    jumped = JUMP * usual * spread < (np.abs(up + down).T * step).T
-    slopes = np.where(jumped, np.where(np.abs(down) < np.abs(up), down, up), (up + down) / 2)
-    if (edge := np.isnan(slopes)).any():
+    down, up, whole = slope(-1), slope(1), np.ptp(here, axis=0)
+    slopes = (up + down) / 2
+    jumped = JUMP * whole < (np.abs(slopes).T * 2 * step).T
+    slopes[jumped] = np.where(np.abs(down[jumped]) < np.abs(up[jumped]), down[jumped], up[jumped])
+    if len(edge := np.unique(np.nonzero(np.isnan(slopes))[0])):
         # A spline ends at its outer knots, and has a slope there. A root ends at zero, and has none.
-        inward, nearer = np.fmax(down, up), np.fmax(slope(-step / 4), slope(step / 4))
-        infinite = np.abs(nearer) > np.maximum(1.1 * np.abs(inward), usual)
-        slopes = np.where(edge & ~infinite, inward, slopes)
+        inward, nearer = np.fmax(down[edge], up[edge]), np.fmax(slope(-0.25, edge), slope(0.25, edge))
+        slopes[edge] = np.where(
+            np.abs(nearer) > np.maximum(1.1 * np.abs(inward), whole / spread), np.nan, inward
+        )
     return slopes
 
 
