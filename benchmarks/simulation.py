@@ -1,5 +1,6 @@
 """Studies, beside a plain statsmodels loop."""
 
+import time
 import warnings
 from collections.abc import Iterator
 from functools import cache, partial
@@ -9,7 +10,6 @@ import pandas as pd
 import statsmodels.api as sm
 
 import regsim_helpers as rs
-from regsim_helpers.simulation import Population
 from regsim_helpers.simulation.run import without_warnings
 
 from .timing import Race, Seconds, best_time, command
@@ -51,7 +51,7 @@ def hc3_loop(table: pd.DataFrame, response: str) -> np.ndarray:
 def hc3_study(table: pd.DataFrame, response: str) -> pd.DataFrame:
     with without_warnings():
         return rs.simulate(
-            Population(table, response, n=250), 1000, methods="hc3", keep_draws=False
+            rs.Population(table, response, n=250), 1000, methods="hc3", keep_draws=False
         ).performance
 
 
@@ -73,6 +73,7 @@ def races() -> Iterator[Race]:
         "one job",
         lambda: study(method="rows"),
         1.6,
+        time.perf_counter,
     )
     for name, response in {"randhie": "mdvis", "fair": "affairs"}.items():
         table = getattr(sm.datasets, name).load_pandas().data

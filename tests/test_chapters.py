@@ -27,8 +27,11 @@ OTHER_PARAMETERS = dict.fromkeys(["01", "02", "03", "04", "05", "06"], SMALL_STU
     "13": {"rhos": [0.0], "sigma": 20, "n": 200, "reps": 20, "resamples": 50, "seed": 3},
     "14": {"rhos": [0.6], "sigmas": [50], "reps": 12, "slow_reps": 4},
     "15": {"rho": 0.9, "sigmas": [50], "n": 200, "shares": [0.2], "reps": 20},
+    "15a": {"tables": ["Votes"], "ns": [60, 120], "reps": 40, "judged": 3, "seed": 2},
     "16": SALARIES | {"predictors": ["sex", "yrs.service"], "absorb": "rank", "report": "report.html"},
-    "17": SALARIES | {"predictors": ["sex", "yrs.service"], "effects": {"sex[Male]": 5000}, "n": 100},
+    "17": SALARIES
+    | {"predictors": ["sex", "rank", "yrs.service"], "effects": {"sex[Male]": 5000}, "n": 100}
+    | {"design_file": str(ROOT / "tests/data/study_format_1/design.json")},
     "18": SMALL_STUDY,
 }
 

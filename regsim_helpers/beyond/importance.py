@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ..analysis import Analysis
-from ..core.importance.other_measures import car_and_johnson, first_and_last, pratt
+from ..core.importance.other_measures import OtherMeasures
 from ..core.importance.shapley import shapley
 from ..core.moments import Array, Moments
 from ..core.ols import OLS, t_p_value
-from ..core.term_sets import Terms, members
+from ..core.term_sets import members
 from ..errors import find
 from ..simulation import Scenario, simulate
 from ..simulation.design import Design
@@ -23,14 +23,14 @@ def true_measures(scenarios: Iterable[Design]) -> pd.DataFrame:
     frames = []
     for scenario in scenarios:
         moments = scenario.population()
-        terms = Terms.of(moments, None)
+        others = OtherMeasures(moments)
         columns = {
             "slope": scenario.coefficients,
             "shapley": shapley(moments),
-            "pratt": pratt(moments, terms),
+            "pratt": others.pratt(),
         }
-        columns["car"], columns["johnson"] = car_and_johnson(moments, terms)
-        columns["first"], columns["last"] = first_and_last(moments, terms)
+        columns["car"], columns["johnson"] = others.car_and_johnson()
+        columns["first"], columns["last"] = others.first_and_last()
         frames.append(pd.DataFrame({**scenario.labels, "term": scenario.names, **columns}))
     return pd.concat(frames, ignore_index=True)
 

@@ -1,7 +1,7 @@
 """Every selection rule and shrinkage method on the same simulated data sets."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +9,25 @@ import numpy as np
 import pandas as pd
 
 from ..core.moments import Array
-from ..errors import InputError, whole_number
+from ..core.selection.candidates import Mask
+from ..errors import InputError, find, whole_number
 from ..progress import progress_bar
 from ..simulation.design import Design
 from ..simulation.replication import batches
 from ..simulation.samples import FOLDS
-from .tournament_field import ENTRANTS, Entry, agreement, equal_size, judge, play
+from .tournament_field import (
+    ENTRANTS,
+    RULE_NAMES,
+    SHRINKAGE_NAMES,
+    Entry,
+    agreement,
+    equal_size,
+    judge,
+    play,
+    refitted,
+)
+
+POOLED = "pooled"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,21 +36,30 @@ class Tournament:
 
     The measures are `size`; `true` and `false`, the real and the useless predictors kept; `mistakes`, the
     real ones missed plus the useless ones kept; `r2` on new rows and `r2_lost` against the true model, in
-    points; `error`, the distance from the true slopes as a percentage of their length; and `agreement`.
+    points; `error`, the distance from the true slopes as a percentage of their length, both per SD of each
+    predictor; and `agreement`.
 
     Attributes:
         scenarios: The labels of each scenario.
-        values: For each entrant and stop, each measure as `(scenarios, data sets)`. A predictor's name is
-            a measure too: 100 where it was kept, and 0 where not.
+        values: For each entrant and stop, each measure as `(scenarios, data sets)`. A predictor that
+            all scenarios have is a measure too: 100 where it was kept, and 0 where not.
     """
 
     scenarios: pd.DataFrame
     values: dict[Entry, dict[str, Array]]
 
-    def scores(self, stop: str, by: Sequence[str] = ("design", "n"), **where: object) -> pd.DataFrame:
-        """By the labels `by` and then `entrant`, at the `"equal"` size or each one's `"own"`."""
+    def scores(
+        self, stop: str, by: Sequence[str] = ("design", "n"), pooled: bool = False, **where: object
+    ) -> pd.DataFrame:
+        """By the labels `by` and then `entrant`, at the `"equal"` size or each one's `"own"`.
+
+        `pooled` puts first the means over all values of the first label, under the value `"pooled"`.
+        """
         rows: dict[tuple, dict[str, Any]] = {}
-        for labels, group in self._among(where).groupby(list(by), sort=False):
+        chosen = self._among(where)
+        if pooled:
+            chosen = pd.concat([chosen.assign(**{by[0]: POOLED}), chosen])
+        for labels, group in chosen.groupby(list(by), sort=False):
             for entrant, measures in self._entrants(stop).items():
                 row = rows[*labels, entrant] = {}
                 for name, values in measures.items():
@@ -71,56 +93,77 @@ class Tournament:
     def _entrants(self, stop: str) -> dict[str, dict[str, Array]]:
         if stop not in ("equal", "own"):
             raise InputError(f'stop must be "equal" or "own", not {stop!r}.')
-        return {name: self.values[name, stop] for name in ENTRANTS if (name, stop) in self.values}
+        names = dict.fromkeys([*ENTRANTS, *(name for name, _ in self.values)])
+        return {name: self.values[name, stop] for name in names if (name, stop) in self.values}
 
     def _among(self, where: dict[str, object]) -> pd.DataFrame:
         chosen = self.scenarios
         for label, wanted in where.items():
             chosen = chosen[chosen[label].isin(np.atleast_1d(np.array(wanted)))]
-        if chosen.empty:
+        if not len(chosen):
             raise InputError(f"No scenario has the labels {where}.")
         return chosen
 
 
 def tournament(
-    scenarios: Sequence[Design], reps: int = 200, slow_reps: int = 20, seed: int = 1
+    scenarios: Sequence[Design],
+    reps: int = 200,
+    slow_reps: int = 20,
+    seed: int = 1,
+    guests: Mapping[str, Sequence[Mask]] | None = None,
+    without: Collection[str] = (),
 ) -> Tournament:
     """Let every entrant choose and fit, on the data sets that `simulate(scenarios, folds=10)` would draw.
 
     Args:
-        scenarios: Designs with the same predictors, such as `tournament_scenarios` gives.
+        scenarios: Designs, such as `tournament_scenarios` gives.
         reps: Data sets for each scenario.
         slow_reps: How many of them, the first, go to the entrants that refit on folds.
         seed: One seed gives one result.
+        guests: More entrants, which have chosen already. For each scenario, what they keep of its first data
+            sets: `(data sets, p)`.
+        without: Entrants that do not play.
     """
     reps, seed = whole_number("reps", reps, least=3), whole_number("seed", seed, least=0)
     slow_reps = whole_number("slow_reps", slow_reps, least=3)
-    if len({design.names for design in scenarios}) != 1:
-        raise InputError("A tournament needs one or more scenarios, all with the same predictors.")
+    if not scenarios:
+        raise InputError("A tournament needs one or more scenarios.")
+    without = [find("entrant", name, [*RULE_NAMES.values(), *SHRINKAGE_NAMES.values()]) for name in without]
     results = []
     with progress_bar(len(scenarios), "Playing", " scenarios") as bar:
-        for design in scenarios:
-            results.append(_contest(design, reps, slow_reps, seed))
+        for number, design in enumerate(scenarios):
+            choices = {name: kept[number] for name, kept in (guests or {}).items()}
+            results.append(_contest(design, reps, slow_reps, seed, choices, without))
             bar.update()
     values = {
-        entry: {name: np.array([result[entry][name] for result in results]) for name in measures}
+        entry: {
+            name: np.array([result[entry][name] for result in results])
+            for name in measures
+            if all(name in result[entry] for result in results)
+        }
         for entry, measures in results[0].items()
     }
     return Tournament(pd.DataFrame([design.labels for design in scenarios]), values)
 
 
-def _contest(design: Design, reps: int, slow_reps: int, seed: int) -> dict[Entry, dict[str, Array]]:
+def _contest(
+    design: Design, reps: int, slow_reps: int, seed: int, guests: Mapping[str, Mask], without: Collection[str]
+) -> dict[Entry, dict[str, Array]]:
     parts = defaultdict(list)
     for batch in batches([design], reps, seed):
         moments = batch.data_sets(FOLDS).moments
-        for entry, (kept, slopes) in play(moments, equal_size(design), slow_reps - batch.first).items():
+        played = play(moments, equal_size(design), slow_reps - batch.first, without)
+        for name, choices in guests.items():
+            if len(own := choices[batch.first : batch.first + batch.reps]):
+                played[name, "own"] = own, refitted(moments[: len(own)], own)
+        for entry, (kept, slopes) in played.items():
             parts[entry].append(judge(design, kept, slopes, moments[: len(kept)]) | {"kept": kept})
     results: dict[Entry, dict[str, Any]] = {}
     for entry, judged in parts.items():
         found = {name: np.concatenate([part[name] for part in judged]) for name in judged[0]}
         kept = found.pop("kept").astype(bool)
         by_predictor = dict(zip(design.names, np.uint8(100) * kept.T, strict=True))
-        results[entry] = found | {"agreement": agreement(kept)} | by_predictor
+        results[entry] = by_predictor | found | {"agreement": agreement(kept)}
     return results
 
 

@@ -16,7 +16,7 @@ class Aim:
 
     measure: str
     stop: str
-    designs: tuple[str, ...] = ("paper", "zeros", "suppressor")
+    designs: tuple[str, ...] = ("paper", "real", "zeros", "suppressor")
     lowest: bool = True
 
 

@@ -1,6 +1,6 @@
 """Who plays in the tournament, on which designs, and how one data set is scored."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -69,7 +69,9 @@ def equal_size(design: Design) -> int:
     return PAPER_SIZE if design.coefficients.all() else int(np.count_nonzero(design.coefficients))
 
 
-def play(moments: Moments, size: int, slow_reps: int) -> dict[Entry, tuple[Mask, Array]]:
+def play(
+    moments: Moments, size: int, slow_reps: int, without: Collection[str]
+) -> dict[Entry, tuple[Mask, Array]]:
     """What each entrant keeps of each data set, and its slopes. The slow play only the first `slow_reps`."""
     assert moments.folds is not None
     results = {}
@@ -78,16 +80,21 @@ def play(moments: Moments, size: int, slow_reps: int) -> dict[Entry, tuple[Mask,
     few = Candidates(first) if slow_reps > 0 else None
     for rule, name in RULE_NAMES.items():
         field, units = (few, first) if rule in SLOW_RULES else (everyone, moments)
-        if field is not None:
+        if field is not None and name not in without:
             choice = RULES[rule](field)
             for stop, kept in [("equal", choice(size)), ("own", choice(None))]:
                 results[name, stop] = kept, in_units(field.refitted(kept), units)
-    if few is not None:
-        for method, name in SHRINKAGE_NAMES.items():
+    for method, name in SHRINKAGE_NAMES.items():
+        if few is not None and name not in without:
             slopes = in_units(few.cross_validation.tuned(method).slopes, first)
             results[name, "own"] = slopes != 0, slopes
     kept = np.ones((*moments.shape, moments.p), dtype=bool)
-    return results | {(EVERYTHING, "own"): (kept, in_units(everyone.refitted(kept), moments))}
+    return results | {(EVERYTHING, "own"): (kept, refitted(moments, kept))}
+
+
+def refitted(moments: Moments, kept: Mask) -> Array:
+    """The least-squares slopes of the kept predictors alone, and zero for the others."""
+    return in_units(Candidates(moments).refitted(kept), moments)
 
 
 def new_r2(design: Design, slopes: Array, trained: Moments) -> Array:
@@ -99,7 +106,7 @@ def new_r2(design: Design, slopes: Array, trained: Moments) -> Array:
 def judge(design: Design, kept: Mask, slopes: Array, trained: Moments) -> dict[str, Array]:
     """One value a data set for each measure but `agreement`, which needs them all."""
     truth, population = design.coefficients, design.population()
-    real = truth != 0
+    real, spreads = truth != 0, population.norms[:-1]
     r2 = new_r2(design, slopes, trained)
     return {
         "size": kept.sum(axis=-1),
@@ -108,7 +115,7 @@ def judge(design: Design, kept: Mask, slopes: Array, trained: Moments) -> dict[s
         "mistakes": (kept != real).sum(axis=-1),
         "r2": 100 * r2,
         "r2_lost": 100 * (new_r2(design, truth[None], population) - r2),
-        "error": 100 * np.linalg.norm(slopes - truth, axis=-1) / np.linalg.norm(truth),
+        "error": 100 * np.linalg.norm((slopes - truth) * spreads, axis=-1) / np.linalg.norm(truth * spreads),
     }
 
 

@@ -1,4 +1,4 @@
-"""The tournament's results. Each function takes `Tournament.scores` by `design`, `n` and `entrant`."""
+"""The tournament's results. Each function takes `Tournament.scores` by one label, `n` and `entrant`."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -10,17 +10,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from ..beyond.tournament import POOLED
 from ..beyond.tournament_field import FROM_THE_PAPER, SHRINKAGE_NAMES
 from .theme import BLUE, GREEN, INK, MUTED, ORANGE, canvas, themed
 
-TITLES = {"paper": "Paper", "zeros": "Zeros", "suppressor": "Suppressor"}
 MEASURES = {
     "r2_lost": "R² lost on new rows, in points (lower is better)",
     "error": "Error of the slopes, in % of their length (lower is better)",
+    "mistakes": "Real predictors missed plus useless ones kept (lower is better)",
     "agreement": "Agreement between two data sets' choices, in % (higher is better)",
 }
 ROW_HEIGHT = 0.175
-PALE = "#a9b8c6"
+PALE, POOLED_GROUND = "#a9b8c6", "#f3f3f3"
 
 
 @themed
@@ -31,7 +32,7 @@ def ranking(scores: pd.DataFrame, measure: str) -> Figure:
         f"Bars for each entrant, by design and number of rows. {MEASURES[measure]}.",
         rows=len(ns),
         columns=len(designs),
-        height=0.6 + len(ns) * (0.6 + ROW_HEIGHT * len(entrants)),
+        height=0.6 + len(ns) * (0.75 + ROW_HEIGHT * len(entrants)),
         sharey=True,
     )
     for axes, (n, design) in zip(panels, product(ns, designs), strict=True):
@@ -42,7 +43,9 @@ def ranking(scores: pd.DataFrame, measure: str) -> Figure:
         row = best.argmax()
         if values.iloc[row] < values.max() / 10:  # Too short a bar to show its colour.
             axes.text(values.max() / 8, row, f"← {values.iloc[row]:.2g}", color=GREEN, va="center")
-        axes.set_title(f"{TITLES.get(design, design)}, N = {n:,}")
+        axes.set_title(f"{design.capitalize()},\nN = {n:,}")
+        if design == POOLED:
+            axes.set_facecolor(POOLED_GROUND)
     _name_rows(panels, entrants)
     figure.legend([Patch(color=GREEN)], ["Best in its panel"], loc="outside upper right")
     figure.supxlabel(MEASURES[measure])
@@ -65,9 +68,10 @@ def kept(scores: pd.DataFrame, real: Mapping[str, int]) -> Figure:
         rows = scores.xs((design, n))
         _bars(axes, rows, "false", side=-1, color=ORANGE, label="Useless and kept")
         _bars(axes, rows, "true", color=BLUE, label="Real and kept")
-        axes.axvline(real[design], color=INK, linestyle="--", linewidth=0.9, label="All the real ones")
+        count = np.mean([real[name] for name in designs[1:]]) if design == POOLED else real[design]
+        axes.axvline(count, color=INK, linestyle="--", linewidth=0.9, label="All the real ones")
         axes.xaxis.set_major_formatter(lambda value, _: f"{abs(value):g}")
-        axes.set_title(f"{TITLES.get(design, design)}, N = {n:,}")
+        axes.set_title(f"{design.capitalize()}, N = {n:,}")
     _name_rows(panels, entrants)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     figure.supxlabel("Predictors kept, on average")
@@ -93,7 +97,7 @@ def choices(scores: pd.DataFrame, real: Mapping[str, pd.Series]) -> Figure:
             colour = "white" if rate > 75 else INK
             axes.text(column, row, f"{rate:.0f}", ha="center", va="center", fontsize=7.5, color=colour)
         axes.set_xticks(range(len(flags)), flags.index, fontsize=8.5)
-        axes.set_title(TITLES.get(design, design))
+        axes.set_title(design.capitalize())
         axes.grid(False)
     _name_rows(panels, entrants)
     figure.supxlabel("Percent of data sets in which the predictor is kept. Blue: real. Orange: useless.")
@@ -107,7 +111,7 @@ def _bars(axes: Axes, rows: pd.DataFrame, measure: str, side: int = 1, **style: 
 
 
 def _levels(scores: pd.DataFrame) -> list[list]:
-    return [list(scores.index.unique(level)) for level in ["design", "n", "entrant"]]
+    return [list(scores.index.unique(level)) for level in range(3)]
 
 
 def _name_rows(panels: Sequence[Axes], entrants: Sequence[str]) -> None:

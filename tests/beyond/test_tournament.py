@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 
 import regsim_helpers as rs
 from regsim_helpers.beyond.tournament import Tournament, tournament
@@ -15,6 +16,7 @@ from regsim_helpers.beyond.tournament_aims import (
 )
 from regsim_helpers.beyond.tournament_field import ENTRANTS, agreement, new_r2, tournament_scenarios
 from regsim_helpers.plots import tournament as plots
+from regsim_helpers.plots.theme import GREEN
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
 
@@ -74,6 +76,27 @@ def test_equal_sizes_are_equal_and_nothing_beats_the_truth(results):
     }
     assert list(results.scores("own").index.unique("entrant")) == ENTRANTS
     assert all((measures["r2_lost"] > 0).all() for measures in results.values.values())
+
+
+def test_the_pooled_panel_marks_the_winner_of_the_standings(results):
+    scores, standings = results.scores("own", pooled=True), results.standings("r2_lost", "own")
+    np.testing.assert_allclose(scores.r2_lost["pooled", 100][standings.index], standings.score)
+    panel = plots.ranking(scores, "r2_lost").axes[0]
+    colours = [to_hex(bar.get_facecolor()) for bar in panel.patches]
+    assert panel.get_title("left").startswith("Pooled")
+    assert ENTRANTS[colours.index(GREEN)] == standings.index[0]
+
+
+def test_a_guest_that_keeps_everything_ties_with_least_squares(cars):
+    designs = [
+        rs.Population(cars, "Price", names, n=40)
+        for names in (["Weight", "Width", "RPM"], ["Length", "Width", "RPM"])
+    ]
+    guests = {"Guest": [np.ones((4, 3), dtype=bool)] * 2}
+    found = tournament(designs, 4, 3, guests=guests, without=["Elastic net", "Stability selection"])
+    scores = found.standings("error", "own").score
+    assert scores["Guest"] == scores["Keep all (OLS)"]
+    assert "Elastic net" not in scores and "Stability selection" not in scores
 
 
 def test_the_error_of_a_gap_matches_its_spread_when_one_entrant_plays_fewer(results):

@@ -7,7 +7,6 @@ import pytest
 
 import regsim_helpers as rs
 from regsim_helpers.cli import main
-from regsim_helpers.simulation import Population, read_design
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "study_format_1"
 TABLES = ["performance", "draws", "models"]
@@ -47,12 +46,12 @@ def test_every_kind_of_design_comes_back(tmp_path, cars):
     ]
     by_rows = [
         rs.Scenario([1, 2], groups=10, icc=[0.5, 0.1], serial=0.3, noise="heavy_tailed"),
-        Population(table, "Price ~ Weight + Origin", n=40, coefficients={"Weight": 0}, separator=";"),
-        Population(table, "Price", ["Weight"], cluster="Manufacturer", groups=12),
+        rs.Population(table, "Price ~ Weight + Origin", n=40, coefficients={"Weight": 0}, separator=";"),
+        rs.Population(table, "Price", ["Weight"], cluster="Manufacturer", groups=12),
     ]
     for designs, options in [(exact, {"level": 0.8}), (by_rows, {"methods": {"White": "hc0", "t": "t"}})]:
         rs.simulate(designs, 6, 3, output=tmp_path / "first", **options)
-        rs.simulate(**read_design(tmp_path / "first"), output=tmp_path / "again")
+        rs.simulate(**rs.read_design(tmp_path / "first"), output=tmp_path / "again")
         assert_same_tables(tmp_path / "again", tmp_path / "first")
 
 
@@ -68,29 +67,29 @@ def test_a_short_file_finds_its_table_beside_it_and_options_win(tmp_path, cars, 
 
 def test_a_changed_table_is_noticed(tmp_path, cars):
     cars.to_csv(table := tmp_path / "cars.csv", index=False)
-    rs.simulate(Population(table, "Price ~ Weight"), 2, output=tmp_path)
+    rs.simulate(rs.Population(table, "Price ~ Weight"), 2, output=tmp_path)
     cars[1:].to_csv(table, index=False)
     with pytest.warns(rs.AnalysisWarning, match="changed"):
-        read_design(tmp_path)
+        rs.read_design(tmp_path)
 
 
 def test_a_study_stores_neither_rows_nor_code(tmp_path, cars):
     for design, methods, cause in [
-        (Population(cars, "Price ~ Weight"), None, "was a DataFrame"),
+        (rs.Population(cars, "Price ~ Weight"), None, "was a DataFrame"),
         (rs.Scenario([1], noise=lambda rng, x: rng.random(len(x))), None, 'noise "<lambda>" was a Python'),
         (rs.Scenario([1]), [lambda rows: 0], 'method "<lambda>" was a Python'),
     ]:
         rs.simulate(design, 2, methods=methods, output=tmp_path)
         assert (tmp_path / "design.json").stat().st_size < 700
         with pytest.raises(rs.InputError, match=cause):
-            read_design(tmp_path)
+            rs.read_design(tmp_path)
 
 
 def test_a_formula_in_a_file_runs_no_code(tmp_path, cars):
     cars.to_csv(tmp_path / "cars.csv", index=False)
     formula = f"Price ~ I(Weight + len(str(open({str(tmp_path / 'made')!r}, 'w'))))"
     with pytest.raises(rs.InputError):
-        read_design(written(tmp_path, {"scenarios": [{"data": "cars.csv", "response": formula}]}))
+        rs.read_design(written(tmp_path, {"scenarios": [{"data": "cars.csv", "response": formula}]}))
     assert not (tmp_path / "made").exists()
 
 
@@ -108,7 +107,7 @@ def test_a_formula_in_a_file_runs_no_code(tmp_path, cars):
 )
 def test_bad_files_are_refused_with_the_cause(tmp_path, content, cause):
     with pytest.raises(rs.InputError, match=cause):
-        read_design(written(tmp_path, content))
+        rs.read_design(written(tmp_path, content))
 
 
 @pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
@@ -126,7 +125,7 @@ def test_any_value_in_any_place_runs_or_is_refused(tmp_path, cars):
         contents += [{"scenarios": [plain], key: value} for key in ["seed", "method", "methods", "folds"]]
         for content in contents:
             try:
-                study = rs.simulate(**read_design(written(tmp_path, content | {"reps": 2})))
+                study = rs.simulate(**rs.read_design(written(tmp_path, content | {"reps": 2})))
             except rs.InputError as error:
                 assert "\n" not in str(error)
             else:

@@ -5,7 +5,6 @@ import statsmodels.api as sm
 
 import regsim_helpers as rs
 from regsim_helpers.core.covariance import KINDS
-from regsim_helpers.simulation import Population
 from regsim_helpers.simulation.methods import NAMED_METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
@@ -36,7 +35,7 @@ def test_a_row_of_leverage_one_leaves_hc3_without_an_interval():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"rare": np.arange(200) < 12, "x": rng.normal(size=200), "y": rng.normal(size=200)})
     methods = {"hc3": "hc3", "own": lambda rows: rs.analyze(rows, "y", errors="hc3")}
-    study = rs.simulate(Population(table.astype(float), "y", n=25), 20, methods=methods)
+    study = rs.simulate(rs.Population(table.astype(float), "y", n=25), 20, methods=methods)
     assert_same(study, "hc3", "own")
     rare = study.draws.query("method == 'hc3' and term == 'rare'")
     row = study.performance.iloc[0]

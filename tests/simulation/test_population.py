@@ -3,12 +3,11 @@ import pandas as pd
 import pytest
 
 import regsim_helpers as rs
-from regsim_helpers.simulation import Population
 
 
 def test_the_truth_is_the_tables_own_fit_and_samples_are_its_rows(salaries):
     formula = "log(salary) ~ sex + rank"
-    population, fit = Population(salaries, formula, n=60), rs.analyze(salaries, formula)
+    population, fit = rs.Population(salaries, formula, n=60), rs.analyze(salaries, formula)
     assert dict(zip(population.names, population.coefficients, strict=True)) == pytest.approx(
         fit.coefficients.estimate[1:].to_dict()
     )
@@ -18,14 +17,14 @@ def test_the_truth_is_the_tables_own_fit_and_samples_are_its_rows(salaries):
 
 def test_estimates_spread_as_the_sandwich_says(salaries):
     model = salaries, "salary", ["yrs.service", "discipline"]
-    found = rs.simulate(Population(*model, n=2000), 600).performance
+    found = rs.simulate(rs.Population(*model, n=2000), 600).performance
     expected = rs.analyze(*model, errors="hc0").coefficients.se[1:].to_numpy() * np.sqrt(len(salaries) / 2000)
     assert (np.abs(found.emp_se - expected) < 4 * found.emp_se_mcse).all()
     assert (found.bias.abs() < 4 * found.bias_mcse).all()
 
 
 def test_groups_are_drawn_whole_and_count_again_if_drawn_again(cars):
-    population = Population(
+    population = rs.Population(
         cars.sample(frac=1, random_state=0), "Price", ["Weight"], cluster="Type", groups=9
     )
     whole = {tuple(sorted(rows)) for _, rows in cars.groupby("Type", observed=True).Price}
@@ -34,7 +33,7 @@ def test_groups_are_drawn_whole_and_count_again_if_drawn_again(cars):
 
 
 def test_samples_of_unequal_size_each_get_their_own_errors(cars):
-    population = Population(cars, "Price", ["Weight", "Width"], cluster="Manufacturer", groups=6)
+    population = rs.Population(cars, "Price", ["Weight", "Width"], cluster="Manufacturer", groups=6)
     methods = {
         "classical": "classical",
         "cr1": "cr1",
@@ -51,7 +50,7 @@ def test_samples_of_unequal_size_each_get_their_own_errors(cars):
 
 def test_stated_slopes_become_the_truth_and_keep_the_residuals(cars):
     own, stated = (
-        Population(cars, "Price", ["Weight", "Width"], coefficients=c) for c in (None, {"Width": 0})
+        rs.Population(cars, "Price", ["Weight", "Width"], coefficients=c) for c in (None, {"Width": 0})
     )
     fits = rs.OLS(own.population()), rs.OLS(stated.population())
     assert stated.coefficients.tolist() == [own.coefficients[0], 0]
@@ -60,7 +59,7 @@ def test_stated_slopes_become_the_truth_and_keep_the_residuals(cars):
 
 
 def test_a_sample_that_lacks_a_level_is_drawn_again_and_counted(salaries):
-    population = Population(salaries, "salary", ["sex"], n=8)
+    population = rs.Population(salaries, "salary", ["sex"], n=8)
     with pytest.warns(rs.AnalysisWarning, match="drawn again") as caught:
         draws, fewer = (rs.simulate(population, reps).draws for reps in (500, 40))
     assert np.isfinite(draws.t).all()
@@ -72,7 +71,7 @@ def test_a_sample_that_lacks_a_level_is_drawn_again_and_counted(salaries):
 def test_a_level_too_rare_for_the_sample_is_refused():
     table = pd.DataFrame({"y": np.arange(10**5) % 7, "rare": np.arange(10**5) == 0})
     with pytest.raises(rs.InputError, match="too rare"):
-        rs.simulate(Population(table, "y", n=5))
+        rs.simulate(rs.Population(table, "y", n=5))
 
 
 @pytest.mark.parametrize(
@@ -89,4 +88,4 @@ def test_a_level_too_rare_for_the_sample_is_refused():
 )
 def test_bad_populations_are_refused_with_the_cause(cars, options, cause):
     with pytest.raises(rs.InputError, match=cause):
-        Population(cars, **{"response": "Price ~ Weight"} | options)
+        rs.Population(cars, **{"response": "Price ~ Weight"} | options)
