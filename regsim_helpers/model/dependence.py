@@ -78,14 +78,14 @@ def described(design: Design, kind: str, dependence: Dependence) -> str:
         groups = listing(
             f"the {counted(group_count(codes), 'group')} of {quoted(name)}" for name, codes in pairs
         )
-        return f"The errors allow for {groups} ({'jackknife' if kind == 'cr3' else kind.upper()})"
+        return f"The intervals allow for {groups} ({'jackknife' if kind == 'cr3' else kind.upper()})"
     if needs == "time":
         order = design.time if design.time in (INDEX, ROW_ORDER) else quoted(design.time)
         method = "HAC" if design.lags is None else f"Newey–West, {counted(design.lags, 'lag')}"
-        return f"The errors allow for dependence in time, along {order} ({method})"
+        return f"The intervals allow for dependence in time, along {order} ({method})"
     if kind == "classical":
-        return "The errors are classical, and assume independent rows with equal scatter"
-    return f"The errors allow for unequal scatter, and take the rows as independent ({kind.upper()})"
+        return "The intervals are classical, and assume independent rows with equal scatter"
+    return f"The intervals allow for unequal scatter, and take the rows as independent ({kind.upper()})"
 
 
 def _codes(specification: Specification, model: Model, name: str) -> np.ndarray:

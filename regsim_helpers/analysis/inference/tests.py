@@ -33,15 +33,21 @@ def joint_test(fit: Fit, columns: Sequence[int], ignoring: Sequence[int] = ()) -
 
 def term_tests(fit: Fit) -> pd.DataFrame:
     """Type II: each term against the model of all terms that do not contain it."""
-    rows = []
-    interactions = [term for term in fit.terms if len(term.variables) > 1]
+    interactions, effects = [term for term in fit.terms if len(term.variables) > 1], fit.effects
+    tested = []
     for term in fit.terms:
         higher = [j for other in interactions if term.variables < other.variables for j in other.columns]
-        directions = _directions(fit, term.columns, higher)
+        tested.append(_directions(fit, term.columns, higher))
+    # A wide model has thousands of one-column terms, which are tested in one batch.
+    single = np.concatenate([np.empty((0, fit.parameters)), *(one for one in tested if len(one) == 1)])
+    singly = zip(*fit.covariance.test_each(single, single @ effects), strict=True)
+    rows = []
+    for term, directions in zip(fit.terms, tested, strict=True):
         df = len(term.columns)
         gvif = generalised_vif(fit.ols, term.columns) if df else np.nan
-        squares = np.sum((directions @ fit.effects) ** 2) if df else np.nan
-        rows.append((squares, df, *fit.test(directions), gvif, gvif ** (1 / (2 * df or 1))))
+        squares = np.sum((directions @ effects) ** 2) if df else np.nan
+        test = next(singly) if df == 1 else fit.test(directions)
+        rows.append((squares, df, *test, gvif, gvif ** (1 / (2 * df or 1))))
     index = pd.Index([term.name for term in fit.terms], name="term")
     return pd.DataFrame(rows, index=index, columns=["sum_sq", "df", "f", "p", "gvif", "interval_inflation"])
 

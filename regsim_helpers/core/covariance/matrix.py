@@ -8,7 +8,7 @@ import numpy as np
 
 from ..absorbing import FixedEffects
 from ..influence import Influence
-from ..moments import Array
+from ..moments import Array, ratio
 from ..ols import critical_t, f_p_value
 
 Correction = Literal["usual", "each", "none"]
@@ -82,9 +82,8 @@ class Covariance:
     def test(self, directions: Array, along: Array) -> tuple[float, float]:
         """F and p for the hypothesis that the parts `along` these orthonormal directions are all zero."""
         if len(along) == 1:
-            (variance,), (df,) = self.spread(directions)
-            f = float(along[0] ** 2 / variance) if variance > 0 else np.nan
-            return f, float(f_p_value(f, 1, df))
+            (single,), (p,) = self.test_each(directions, along)
+            return float(single), float(p)
         if not len(along) or self._unknown(directions).any():
             return np.nan, np.nan
         sizes, axes = np.linalg.eigh(directions @ self.matrix @ directions.T)
@@ -93,6 +92,12 @@ class Covariance:
         f = float(np.mean((along @ axes) ** 2 / sizes))
         tests = [(f, float(f_p_value(f, len(along), self._df(directions).min())))]
         return max([*tests, *(rival.test(directions, along) for rival in self.rivals)], key=lambda t: t[1])
+
+    def test_each(self, directions: Array, along: Array) -> tuple[Array, Array]:
+        """The same for each direction alone."""
+        variance, df = self.spread(directions)
+        f = ratio(along**2, variance)
+        return f, f_p_value(f, 1, df)
 
     def _df(self, directions: Array) -> Array:
         if self.own_df is None:
