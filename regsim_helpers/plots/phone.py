@@ -3,7 +3,6 @@
 from base64 import b64encode
 from copy import deepcopy
 from itertools import pairwise
-from textwrap import fill
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -15,8 +14,8 @@ from .theme import themed
 WIDTHS = (4.2, 5, 6)
 # What a panel's own title and axis add to its height, and the height of a line of text.
 PANEL_MARGIN, LINE = 0.7, 0.2
-# Characters of a footnote or a title that fit the narrowest width.
-FOOTNOTE_LETTERS, TITLE_LETTERS = 66, 44
+# In letters: a legend's line at the narrowest width, and the room that one key takes.
+LINE_LETTERS, KEY_LETTERS = 58, 8
 
 
 @themed
@@ -34,8 +33,6 @@ def for_phones(figure: Figure) -> Figure:
         for row, axes in enumerate(panels):
             axes.set_subplotspec(grid[row])
         height = sum(inches + PANEL_MARGIN for inches in heights)
-    for name in (text for axes in panels for text in axes.texts):
-        name.set_in_layout(True)
     height += LINE * (_wrap_texts(narrow, panels) + _narrow_legends(narrow))
     for width in WIDTHS:
         narrow.set_size_inches(width, height)
@@ -74,27 +71,31 @@ def _repeat_shared_axes(figure: Figure, panels: list[Axes]) -> None:
 
 
 def _wrap_texts(figure: Figure, panels: list[Axes]) -> int:
-    """Break long footnotes and axis titles. Returns the number of lines added."""
-    letters = {axes.xaxis.label: TITLE_LETTERS for axes in panels}
-    letters |= {text: FOOTNOTE_LETTERS for text in figure.texts if not text.get_rotation()}
-    added = 0
-    for text, most in letters.items():
-        before = text.get_text()
-        text.set_text("\n".join(fill(line, most) for line in before.splitlines()))
-        added += text.get_text().count("\n") - before.count("\n")
-    return added
+    """Keep names, axis titles and footnotes inside the figure. Returns about how many lines that adds."""
+    for axes in panels:
+        axes.xaxis.label.set(wrap=True, visible=True)
+        for name in axes.texts:
+            name.set_in_layout(True)
+    footnotes = [text for text in figure.texts if not text.get_rotation()]
+    for text in footnotes:
+        text.set_wrap(True)
+    return sum(len(text.get_text().splitlines()) for text in footnotes)
 
 
 def _narrow_legends(figure: Figure) -> int:
     """Move the figure's legends to the top, in as many columns as fit. Returns their number of lines."""
-    lines = 0
-    for legend in list(figure.legends):
+    # A legend's own keys lack the markers of error bars, so the plotted marks come first.
+    plotted = {
+        label: mark
+        for axes in figure.axes
+        for mark, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    legends, figure.legends, lines = figure.legends, [], 0
+    for legend in legends:
         labels = [text.get_text() for text in legend.get_texts()]
-        # A legend's key takes the room of about six letters.
-        columns = max((TITLE_LETTERS + 12) // (max(map(len, labels), default=0) + 6), 1)
-        # In a copy, `legend.remove` would look in the original figure.
-        figure.legends.remove(legend)
-        figure.legend(legend.legend_handles, labels, loc="outside upper center", ncols=columns)
+        keys: list[Any] = list(map(plotted.get, labels, legend.legend_handles))
+        columns = max(LINE_LETTERS // (max(map(len, labels), default=0) + KEY_LETTERS), 1)
+        figure.legend(keys, labels, loc="outside upper center", ncols=columns, columnspacing=1)
         lines += -(-len(labels) // columns)
     return lines
 

@@ -81,9 +81,9 @@ def split_bars(split: pd.DataFrame, performance: pd.DataFrame) -> Figure:
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
         axes.grid(axis="x", visible=False)
     slopes = split.groupby("term").true.first()
-    panels[-1].set_xticks(range(len(terms)), [f"{term}\nβ = {slopes[term]:g}" for term in terms])
+    panels[-1].set_xticks(range(len(terms)), [f"{term}\n({slopes[term]:g})" for term in terms])
     panels[-1].set_xlabel(
-        f"Each predictor's bars, from the left: ρ = {', '.join(f'{rho:g}' for rho in rhos)}"
+        f"Predictor (true slope). Its bars, from the left: ρ = {', '.join(f'{rho:g}' for rho in rhos)}"
     )
     figure.supylabel("Chance of the wrong sign")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)

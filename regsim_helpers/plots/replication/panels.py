@@ -19,6 +19,8 @@ from ..theme import BLUE, GREEN, MUTED, ORANGE, PREDICTOR_COLOURS, PURPLE, canva
 from .marks import PUBLISHED
 
 SET_COLOURS = {SET_NAMES["good"]: ORANGE, SET_NAMES["other"]: BLUE}
+# Longer names at the lines' ends would squeeze the panels, so they go in a legend.
+SHORT_NAME = 3
 
 
 def paper_figure(study: Study, number: int, terms: Sequence[str] | None = None) -> Figure:
@@ -64,19 +66,19 @@ def scenario_lines(
             line = frame[(frame.sigma == sigma) & (frame.term == term)].sort_values("rho")
             value, reach = scale * line.value, 2 * scale * line.mcse
             axes.fill_between(line.rho, value - reach, value + reach, color=colour, alpha=0.14, linewidth=0)
-            axes.plot(line.rho, value, marker="o", markersize=3, color=colour)
+            axes.plot(line.rho, value, marker="o", markersize=3, color=colour, label=term)
         for _, rho, value in (point for point in published if point[0] == sigma):
             axes.plot(rho, scale * value, **PUBLISHED)
         _dress(axes, sigma)
     if percent:
         panels[0].yaxis.set_major_formatter(FuncFormatter(lambda y, _: minus(f"{y:z,g}%")))
-    # Long names would squeeze the panels if each had its own.
-    named = slice(None) if max(map(len, terms)) <= 3 else slice(-1, None)
-    for axes, sigma in zip(panels[named], sigmas[named], strict=True):
-        last = frame[(frame.sigma == sigma) & (frame.rho == frame.rho.max())].dropna(subset="value")
-        ends = {row.term: (row.rho, scale * row.value) for row in last.itertuples()}
-        if ends:
-            label_ends(axes, ends, [colours[term] for term in ends])
+    if max(map(len, terms)) > SHORT_NAME:
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=len(terms))
+    else:
+        for axes, sigma in zip(panels, sigmas, strict=True):
+            last = frame[(frame.sigma == sigma) & (frame.rho == frame.rho.max())].dropna(subset="value")
+            if ends := {row.term: (row.rho, scale * row.value) for row in last.itertuples()}:
+                label_ends(axes, ends, [colours[term] for term in ends])
     figure.supxlabel("Correlation ρ of a child with its parent")
     return figure
 
