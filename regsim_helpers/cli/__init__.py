@@ -4,7 +4,6 @@ import argparse
 import gc
 import io
 import os
-import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -12,11 +11,10 @@ from typing import Any, NoReturn
 
 from .. import __version__
 from ..errors import AnalysisWarning, InputError
-from . import analyze, plan, report, run, simulate
+from ..text import printable
+from . import analyze, compare, plan, predict, report, run, simulate
 
-COMMANDS = [analyze, report, plan, simulate, run]
-# In a name from a file, these could recolour, rewrite or reorder what a terminal shows.
-CONTROL_CODES = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+COMMANDS = [analyze, report, compare, predict, plan, simulate, run]
 
 
 class Parser(argparse.ArgumentParser):
@@ -79,7 +77,7 @@ def start() -> int:
 
 def _print(output: str) -> int:
     try:
-        print(CONTROL_CODES.sub("\ufffd", output), flush=True)
+        print(printable(output), flush=True)
     except OSError as error:
         # Otherwise Python would complain of the same thing again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -91,4 +89,4 @@ def _print(output: str) -> int:
 
 
 def _tell(message: Any) -> None:
-    print("regsim:", CONTROL_CODES.sub("\ufffd", " ".join(str(message).splitlines())), file=sys.stderr)
+    print("regsim:", printable(" ".join(str(message).splitlines())), file=sys.stderr)

@@ -11,6 +11,7 @@ MODEL: dict[str, dict[str, Any]] = {
     "where": {"metavar": "TEST", "help": "fit only these rows, as in \"age >= 18 & region != 'West'\""},
     "weights": {"metavar": "W", "help": "a column of precision weights"},
     "gaps": {"metavar": "HOW", "help": "drop the rows with gaps (the default), or impute"},
+    "imputations": {"type": int, "metavar": "N", "help": "with --gaps impute (default: 20)"},
     "level": {"type": float, "help": "the confidence level (default: 0.95)"},
 }
 DESIGN: dict[str, dict[str, Any]] = {

@@ -190,3 +190,27 @@ def test_any_jumble_of_words_is_fitted_or_refused_in_one_line(d):
         except rs.InputError as error:
             assert "\n" not in str(error)
     assert fitted > 20
+
+
+@pytest.mark.parametrize(
+    ("where", "chosen"),
+    [
+        ("z > 9 & g != 'a'", lambda d: (d.z > 9) & (d.g != "a")),
+        ("g in ['a', 'b'] or z > median(z)", lambda d: (d.g != "c") | (d.z > d.z.median())),
+        ("not z > 11", lambda d: d.z <= 11),
+        ("day >= '2024-01-20'", lambda d: d.t >= 19),
+    ],
+)
+def test_a_condition_picks_rows_and_one_that_it_cannot_judge_is_left_out(d, where, chosen, tmp_path):
+    d = d.assign(z=d.z.mask(d.t % 9 == 0), day=pd.date_range("2024-01-01", periods=60))
+    d.to_csv(path := tmp_path / "d.csv", index=False)
+    for table in (d, path):
+        assert_fits(rs.analyze(table, "y", ["x"], where=where), d.y.where(chosen(d)), d.x)
+
+
+def test_rows_outside_a_condition_serve_as_lags_unless_they_are_another_series(d):
+    assert_fits(rs.analyze(d, "y ~ lag(x)", time="t", where="t >= 30"), d.y.where(d.t >= 30), d.x.shift())
+    one = d[d.g == "b"]
+    assert_fits(
+        rs.analyze(d.assign(t=d.t // 3), "y ~ lag(x)", time="t", where="g == 'b'"), one.y, one.x.shift()
+    )

@@ -7,23 +7,11 @@ import pandas as pd
 import pytest
 
 import regsim_helpers as rs
-from regsim_helpers.cli import main
 from regsim_helpers.cli.analyze import TABLES
 from regsim_helpers.cli.run import parameter
 
 PAPER = "EngineSize Horsepower RPM Rev.per.mile Fuel.tank.capacity Passengers"
 PAPER += " Length Wheelbase Width Turn.circle Weight"
-
-
-@pytest.fixture
-def regsim(capsys, cars, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    cars.to_csv("cars.csv", index=False)
-
-    def run(line, *more):
-        return main([*line.split(), *more]), *capsys.readouterr()
-
-    return run
 
 
 def test_help_loads_no_numerical_library():
@@ -35,7 +23,9 @@ def test_help_loads_no_numerical_library():
 
 
 def test_analyze_prints_the_paper_s_table_5(regsim):
-    status, out, err = regsim(f"analyze cars.csv --response Price --predictors {PAPER}")
+    status, out, err = regsim(
+        f"analyze cars.csv --response Price --predictors {PAPER} --tables coefficients indicators"
+    )
     coefficients, indicators = (line.split() for line in out.splitlines() if line.startswith("Width"))
     assert (status, err) == (0, "")
     assert "R² 0.742" in out
@@ -61,7 +51,7 @@ def test_json_holds_the_library_s_tables_and_notes_go_to_stderr(regsim, cars):
 @pytest.mark.parametrize("table", TABLES)
 def test_every_table_prints_in_both_forms(regsim, table):
     line = f"analyze cars.csv --response Price --predictors Weight Width Type --tables {table}"
-    assert table.replace("_", " ").capitalize() in regsim(line)[1]
+    assert ("Verdicts" if table == "trust" else table.replace("_", " ").capitalize()) in regsim(line)[1]
     assert json.loads(regsim(f"{line} --json")[1])[table]
 
 
