@@ -70,7 +70,8 @@ def _beside_their_rows(predictions: Any, new: Path, reading: dict[str, Any], kee
         keep = [name for name in table.names if table.names.count(name) == 1]
     if not (names := list(dict.fromkeys(map(table.resolve, keep)))):
         return predictions
-    dataset, columns = table.read([], as_labels=names), {}
+    # With `like`, the rows are read as new ones are for a prediction.
+    dataset, columns = table.read([], like={}, as_labels=names), {}
     for name in names:
         codes = gathered(dataset, itemgetter(labels_key(name)))
         heading = f"{name} (given)" if name in ["row", *predictions] else name

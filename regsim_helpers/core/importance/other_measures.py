@@ -91,16 +91,3 @@ class OtherMeasures:
         useful = lengths > self.reduced.noise[0, self._skip :]
         owners = np.repeat(np.arange(len(self.terms)), self.terms.widths)
         return factor[:, :-1][:, useful] / lengths[useful], factor[:, -1], owners[useful]
-
-
-# Until beyond/importance.py uses the class.
-def pratt(moments: Moments, terms: Terms) -> Array:
-    return OtherMeasures(moments, terms).pratt()
-
-
-def car_and_johnson(moments: Moments, terms: Terms) -> tuple[Array, Array]:
-    return OtherMeasures(moments, terms).car_and_johnson()
-
-
-def first_and_last(moments: Moments, terms: Terms) -> tuple[Array, Array]:
-    return OtherMeasures(moments, terms).first_and_last()

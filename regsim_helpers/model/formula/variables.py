@@ -12,7 +12,7 @@ import pandas as pd
 
 from ... import limits
 from ...errors import InputError
-from ...reading import Chunk, Dataset
+from ...reading import Chunk, Dataset, too_many_levels
 from ...text import quoted
 from ..specification import Variable, level_name
 from .derived import Derived
@@ -96,8 +96,8 @@ def bind(code: Code, dataset: Dataset, unordered: str = "") -> tuple[Variable, D
     first = next(rows for rows in dataset.map(partial(_first_row, variable.inputs)) if rows)
     sample = expression.evaluate(first)
     if factor or isinstance(sample, pd.Categorical):
-        levels = tuple(map(level_name, order or _levels(expression, dataset)))
         name = labelled_column(code) or code.text
+        levels = tuple(map(level_name, order or _levels(name, expression, dataset)))
         variable = replace(variable, name=name, read=replace(expression, levels=levels), levels=levels)
         reference = levels[-1] if last and reference is None else reference
         return variable if reference is None else variable.compared_with(reference), dataset
@@ -152,15 +152,12 @@ def _coding(compiler: Compiler, call: ast.Call) -> tuple[Any, list[Any] | None, 
     return reference, levels, kind == "contr.SAS"
 
 
-def _levels(expression: Expression, dataset: Dataset) -> list[Any]:
+def _levels(name: str, expression: Expression, dataset: Dataset) -> list[Any]:
     found: set[Any] = set()
     for levels in dataset.map(partial(_levels_in, expression)):
         found.update(levels)
         if len(found) > limits.FACTOR_LEVELS:
-            raise InputError(
-                f"{quoted(expression.text)} has more than {limits.FACTOR_LEVELS:,} levels, the limit for a "
-                "factor. Absorb it, as in y ~ x | firm, or group its values."
-            )
+            raise too_many_levels(name)
     if not found:
         raise InputError(f"No row has all the values that {quoted(expression.text)} needs.")
     own = expression.compiled
