@@ -99,7 +99,7 @@ def draw_dependence(axes: Axes, analysis: Analysis) -> list[str]:
     if kind == "time":
         draw_residuals(axes, analysis, x)
         axes.set_xlabel("Steps in time")
-        return ["Runs on one side of zero mean that neighbours in time share their errors."]
+        return ["Runs on one side of zero mean that neighbours in time are not independent."]
     errors, largest_groups = analysis.plot_data.rows["error"], pd.Series(x).value_counts().index
     place = largest_groups[:MOST_GROUPS].sort_values().get_indexer(pd.Index(x))
     cloud(axes, analysis, np.where(place < 0, np.nan, place), errors)
@@ -108,7 +108,7 @@ def draw_dependence(axes: Axes, analysis: Analysis) -> list[str]:
     axes.axhline(0, color=INK, linewidth=0.8)
     chosen = f"{MOST_GROUPS} of the groups" if len(largest_groups) > MOST_GROUPS else "Groups"
     axes.set(xticks=[], xlabel=f"{chosen}, each with its mean", ylabel=_residual(analysis).capitalize())
-    return ["A group that keeps to one side of zero shares its errors."]
+    return ["A group that keeps to one side of zero has rows that are not independent."]
 
 
 def draw_residuals(axes: Axes, analysis: Analysis, x: Array, named: bool = True) -> None:

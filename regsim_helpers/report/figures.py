@@ -22,9 +22,9 @@ from ..plots.marks import about_rows
 from ..plots.relations import draw_added_variable
 from ..plots.shares import remarks_on_shares
 from ..plots.theme import INK, STYLE, canvas
-from ..text import amount, counted, p_is, two_places
+from ..text import amount, counted, listing, p_is, quoted, two_places
 from .markup import Part, part
-from .sections import MOST_IN_MATRIX, MOST_PREDICTORS, intervals, table
+from .sections import MOST_IN_MATRIX, MOST_LEVELS, MOST_PREDICTORS, intervals, table
 from .sentences import effects_of
 from .tables import shares, slopes_in_order
 
@@ -90,9 +90,7 @@ def effects(analysis: Analysis) -> Part:
         for slope in islice(slopes, 2 * MOST_EFFECTS)
     )
     variables = list(dict.fromkeys(chain.from_iterable(found)))[:MOST_EFFECTS]
-    panels = [
-        panel(partial(draw_effect, analysis=repaired, variable=name), name, xlabel="") for name in variables
-    ]
+    panels = [_effect(repaired, name) for name in variables]
     every = [drawn.figure.axes[0] for drawn in panels]
     limits = np.array([axes.get_ylim() for axes in every])
     for axes in every:
@@ -115,7 +113,7 @@ def segments(analysis: Analysis, found: Segments, only: str | None) -> Part:
         rows = found.slopes.xs(name, level="term").dropna(subset="estimate")
         labels = [f"{label} ({counted(found.sizes[label], 'row')})" for label in rows.index]
         p = found.tests.adjusted_p[found.terms[name]]
-        title = name if np.isnan(p) else f"{name}: {p_is(p)} for a difference"
+        title = quoted(name) + ("" if np.isnan(p) else f": {p_is(p)} for a difference")
         drawn.append(_estimates(rows.set_axis(labels), title=title).data)
     notes = [note.message for note in found.notes]
     notes.append(
@@ -188,7 +186,7 @@ def residuals(analysis: Analysis) -> Part:
         panel(
             lambda axes: diagnostics.draw_residuals(axes, analysis, fitted),
             "Does a straight line fit?",
-            "The line is a local mean of the residuals. A bend means a curve that the model lacks.",
+            "The line is a local mean. A bend among many dots means a curve that the model lacks.",
             xlabel="Fitted value",
         ),
         panel(
@@ -200,18 +198,28 @@ def residuals(analysis: Analysis) -> Part:
         panel(
             lambda axes: diagnostics.draw_quantiles(axes, analysis),
             "Are the residuals bell-shaped?",
-            "If so, they keep to the band. Points that leave it at the ends are unusually large errors.",
+            "If so, they keep to the band. Points that leave it at the ends are unusually large.",
         ),
     ]
     if analysis.description.df > 1:
-        caption = "Rows to the right have unusual predictors, and rows high or low have large errors."
+        caption = "Rows to the right have unusual predictors, and rows high or low have large residuals."
         draw = diagnostics.draw_leverage
         panels.append(panel(lambda axes: draw(axes, analysis), "Do a few rows pull on the slopes?", caption))
     if analysis.plot_data.dependence() is not None:
         panels.append(
-            panel(lambda axes: diagnostics.draw_dependence(axes, analysis), "Do rows share errors?")
+            panel(lambda axes: diagnostics.draw_dependence(axes, analysis), "Are the rows independent?")
         )
     return part("panels", panels, about_rows(analysis))
+
+
+def _effect(analysis: Analysis, variable: str) -> Panel:
+    """The names stand outside the plot, where they are whole."""
+    draw = partial(draw_effect, analysis=analysis, variable=variable)
+    drawn = panel(draw, quoted(variable), xlabel="", ylabel="Predicted response")
+    if not any("…" in label.get_text() for label in drawn.figure.axes[0].get_xticklabels()):
+        return drawn
+    levels = analysis.effect_curve(variable).index
+    return drawn._replace(caption=f"The levels in full: {listing(map(quoted, levels), MOST_LEVELS)}.")
 
 
 def _estimates(rows: pd.DataFrame, note: str = "", title: str = "") -> Part:
