@@ -168,6 +168,11 @@ def test_no_response_is_invented_and_no_observed_value_changes(rows):
         pd.testing.assert_frame_equal(one.model_matrix[["y", "x"]].where(observed.notna()), observed)
 
 
+def test_a_lag_of_the_response_is_not_invented_either(rows):
+    analysis = impute(rows.assign(y=rows.y.mask(rows.day == 50)), "y ~ x + lag(y)", time="day")
+    assert sorted(set(rows.index) - set(analysis.model_matrix.index)) == [0, 50, 51]
+
+
 def test_one_seed_gives_one_result_in_any_order_and_from_any_source(rows, pooled, tmp_path):
     rows.to_parquet(tmp_path / "rows.parquet")
     parts = pytest.importorskip("dask.dataframe").from_pandas(rows, npartitions=3)

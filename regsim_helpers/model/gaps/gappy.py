@@ -43,7 +43,9 @@ class Gappy:
         values = {PLACE: chunk.start + positions} | chunk.values
         undefined: Counter[str] = Counter()
         defined = UNDEFINED, partial(_defined, specification, undefined)
-        bare = replace(specification, variables={}, terms=(), intercept=True)
+        # A lag's gaps are other rows' values, perhaps the response's, so they are not filled.
+        lagged = {name: v for name, v in specification.variables.items() if not v.row_by_row}
+        bare = replace(specification, variables=lagged, terms=(), intercept=True)
         usable = observe(replace(bare, filters=(*specification.filters, defined)), chunk)
         usable.losses.undefined.update(undefined)
         kept = positions if usable.positions is None else usable.positions

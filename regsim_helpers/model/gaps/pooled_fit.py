@@ -49,11 +49,13 @@ class PooledFit(Fit):
     def __init__(self, specification: Specification, fits: Sequence[Fit], imputation: Imputation) -> None:
         first, self._fits, self.imputation = fits[0], tuple(fits), imputation
         _check_alike(fits)
-        means = {
-            name: _mean([getattr(fit, name) for fit in fits])
-            for name in ["everything", "candidates", "moments"]
-        }
-        reduction = replace(first.reduction, losses=imputation.losses, **means)
+        reduction = replace(
+            first.reduction,
+            losses=imputation.losses,
+            everything=_mean([fit.everything for fit in fits]),
+            candidates=_mean([fit.candidates for fit in fits]),
+            moments=_mean([fit.moments for fit in fits]),
+        )
         super().__init__(first.specification, first.asked, first.level, reduction)
         self.specification = replace(specification, design=first.specification.design)
 

@@ -22,12 +22,6 @@ def check_columns(gappy: Gappy) -> None:
         if len(np.unique(values[key][~lacking])) < 2:
             seen = "no value" if lacking.all() else "only one value"
             raise _nothing(key, f"it has {seen} in the rows that can be used. Leave it out, or fill it in")
-        for variable in gappy.users(key):
-            if not variable.row_by_row:
-                raise InputError(
-                    f"{quoted(variable.name)} depends on the other rows, so the gaps of {shown(key)} cannot "
-                    "be imputed. Make it a column of its own."
-                )
     needed = len(gappy.coding.names) + 1 + SPARE_ROWS
     for key, lacking in gappy.missing.items():
         if (count := int((~lacking).sum())) < needed:
@@ -45,7 +39,7 @@ def check_relations(gappy: Gappy, matrix: Array) -> None:
     """
     names = [*gappy.coding.names, gappy.specification.response.name]
     known = ~np.isnan(matrix)
-    for j in np.flatnonzero(~known.all(axis=0)):
+    for j in np.flatnonzero(~known.all(axis=0)).tolist():
         if np.ptp(matrix[known[:, j], j]) == 0:
             raise InputError(
                 f"{quoted(names[j])} never varies in the rows that give it, so imputed values alone would "
