@@ -10,7 +10,9 @@ import pandas as pd
 import regsim_helpers as rs
 
 HEADER = "| Table | Model | No gaps | Complete rows | Imputed |\n|---|---|--:|--:|--:|"
-SAMPLES, ROWS, CLUSTERS, IMPUTATIONS = 100, 400, 60, 5
+ROWS, CLUSTERS, IMPUTATIONS = 400, 60, 5
+# Coverage varies most between samples of clusters, whose slopes tend to miss together.
+SAMPLES, CLUSTERED_SAMPLES = 100, 300
 # The R package and table, the model, and its clusters.
 CASES = [
     ("psych/bfi", "N1 ~ N2 + N3 + N4 + N5 + E2 + age", None),
@@ -42,7 +44,7 @@ def coverage(whole: pd.DataFrame, formula: str, cluster: str | None) -> pd.DataF
         return truth.between(slopes.conf_low, slopes.conf_high).mean()
 
     found = []
-    for seed in range(SAMPLES):
+    for seed in range(CLUSTERED_SAMPLES if cluster else SAMPLES):
         rows = sample(whole, cluster, rng)
         chance = np.where(rows[response] > rows[response].median(), 0.33, 0.03)
         gappy = rows.assign(**{name: rows[name].mask(rng.random(len(rows)) < chance) for name in predictors})

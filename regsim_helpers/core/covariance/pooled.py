@@ -56,7 +56,7 @@ class Pooled(Covariance):
         return missing + (1 - missing) * 2 / (3 + barnard_rubin(missing, len(self.parts), complete_df))
 
     def test(self, directions: Array, along: Array) -> tuple[float, float]:
-        """Li, Raghunathan and Rubin's D1, whose degrees of freedom are bounded by a completed table's."""
+        """The pooled Wald test, D1, whose degrees of freedom are bounded by a completed table's."""
         k = len(along)
         if k < 2:
             return super().test(directions, along)

@@ -5,7 +5,7 @@ vary between chains as they would between samples, whatever the rows' scatter, a
 
 A column that enters the model alone and in a straight line is regressed on the others and the response. That
 would flatten a square or an interaction, so such a column is predicted without the response, and each
-candidate is then weighed by the model's own likelihood (the idea of Bartlett and others' SMC-FCS).
+candidate is then weighed by the model's own likelihood (substantive-model-compatible imputation).
 """
 
 from collections.abc import Callable, Mapping

@@ -6,7 +6,7 @@ from ..moments import Array
 
 # This share of the rows' weight is added to each feature's square, so that features may be collinear.
 RIDGE = 1e-9
-# The prior SD of a log-odds slope per SD, which keeps a separated level finite (Gelman et al. 2008).
+# The prior SD of a log-odds slope per SD, which keeps a separated level finite.
 LOG_ODDS_SD = 2.5
 # The search for the log-odds stops when a step would move them by about this many standard errors.
 CLOSE_ENOUGH, MOST_STEPS = 0.2, 40
