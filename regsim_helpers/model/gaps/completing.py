@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 
 from ...core.groups import compact, group_count
-from ...core.imputation.chain import Chain, Incomplete, Problem
+from ...core.imputation.chain import Chain
 from ...core.imputation.context import Adjacent, Fellows, Neighbours
+from ...core.imputation.problem import Incomplete, Problem
 from ...core.moments import Array
 from ...progress import progress_bar
 from ...reading import labels_key
