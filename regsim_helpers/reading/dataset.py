@@ -15,9 +15,8 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Column:
-    """What a column means for a regression.
+    """A number is a float with NaN for a gap, and a factor a position in `levels` with -1.
 
-    A number is stored as float64 with NaN for a gap, and a factor as positions in `levels` with -1.
     The fields after `unit` say how the cells were read, so that new rows can be read in the same way.
     """
 

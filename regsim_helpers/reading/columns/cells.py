@@ -45,9 +45,8 @@ class Texts:
     @classmethod
     def written(cls, cells: pa.Array) -> "Texts":
         """The cells of a file, in which padding means nothing."""
-        cells = pc.utf8_trim(cells, PADDING)
-        encoded = pc.if_else(pc.equal(cells, ""), None, cells).dictionary_encode()
-        return cls.of(encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary)
+        encoded = pc.utf8_trim(cells, PADDING).dictionary_encode()
+        return cls.of(encoded.indices.to_numpy(), encoded.dictionary)
 
     @cached_property
     def numerals(self) -> tuple[np.ndarray, np.ndarray, dict[int, str]]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -89,8 +90,8 @@ class ColumnReader:
         cells = self.prepared(cells)
         if self.kind == "factor":
             texts = as_texts(cells)
-            codes = [self.codes.get(text, -1) for text in texts.texts.to_numpy(zero_copy_only=False)]
-            values = np.array(codes, np.intp)[texts.codes]
+            codes = map(self.codes.get, texts.texts.to_numpy(zero_copy_only=False), repeat(-1))
+            values = np.fromiter(codes, np.intp)[texts.codes]
         elif self.kind == "date" and isinstance(cells, Texts):
             days, dates = np.full(len(cells.texts), np.nan), cells.text_roles == Role.DATE
             days[dates] = parse_dates(cells.texts.filter(dates), bool(self.day_first))
@@ -103,7 +104,8 @@ class ColumnReader:
     def shown(self, parts: list[Cells], tally: Tally) -> np.ndarray:
         """Floats or datetimes if the cells are nothing else, and otherwise their texts."""
         if self.kind == "factor" or unread_words(tally, self.kind):
-            texts = [as_texts(self.prepared(cells)) for cells in parts]
-            return np.concatenate([part.texts.to_numpy(zero_copy_only=False)[part.codes] for part in texts])
-        values = np.concatenate([self.values(cells) for cells in parts])
+            texts = [as_texts(self.prepared(part)) for part in parts]
+            cells = np.concatenate([part.texts.to_numpy(zero_copy_only=False)[part.codes] for part in texts])
+            return np.where(cells == "", None, cells)  # type: ignore[call-overload]
+        values = np.concatenate([self.values(part) for part in parts])
         return np.round(values * 86_400_000).astype("datetime64[ms]") if self.kind == "date" else values

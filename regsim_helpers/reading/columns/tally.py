@@ -93,7 +93,8 @@ def _of_texts(cells: Texts, labels: pd.Index) -> Tally:
         for code in codes[: 1 if role in (Role.NUMBER, Role.DATE) else EXAMPLES]:
             tally.examples[texts[code].as_py()], listed[code] = (role, labels[first[code]]), True
     for text, count in zip(texts.filter(listed).to_pylist(), counts[listed].tolist(), strict=True):
-        tally.spellings.update({} if text is None else {text: count})
+        tally.spellings[text] = tally.spellings.get(text, 0) + count
+    del tally.spellings[None]  # type: ignore[arg-type]
     if tally.roles[Role.DATE] and not cells.stored:
         tally.signs = date_signs(texts.filter(used & (roles == Role.DATE)))
     tally.signs |= {"dressed"} if units else set()

@@ -25,11 +25,12 @@ from ..options import ReadOptions, option
 from ..rows.non_data import named_rows
 from ..storage import Batch
 from .header import SEARCHED_ROWS, Header, column_names, find_header, is_figure
-from .source import KEPT_BYTES, File
+from .source import File
 from .splitting import Splitter, next_block, split_rows
 from .written import Written
 
 SEPARATORS = (",", ";", "\t", "|", " ")
+SAMPLED_BYTES = 2_000_000  # For the encoding. Each million takes 8 ms.
 NOT_TEXT = f"holds binary data, or text that needs another value of {option('encoding')}"
 
 
@@ -53,8 +54,7 @@ class Delimited(Written):
         _, separator, body, header = max(layouts, key=lambda layout: layout[0])
         if header and _starts_with_row_names(header, body):
             header = replace(header, cells=["", *header.cells])
-            message = f"The header of {quoted(file.name)} is one name short"
-            notes.append(Note("reading", f"{message}, so the first column is row names."))
+            notes.append(Note("reading", "The header is one name short, so the first column is row names."))
         super().__init__(file.name, column_names(header, file.name, options.header_row), options)
         self.notes, self.first_row = notes, header.position + 2 if header else 0
         count = len(self.names)
@@ -114,9 +114,9 @@ class Delimited(Written):
 
 def _encoding(file: File) -> str:
     with file.open() as content:
-        sample = content.read(KEPT_BYTES)
+        sample = content.read(SAMPLED_BYTES)
     # A sample that is cut short must not end inside a letter.
-    sample = sample.rstrip(bytes(range(128, 256))) if len(sample) == KEPT_BYTES else sample
+    sample = sample.rstrip(bytes(range(128, 256))) if len(sample) == SAMPLED_BYTES else sample
     return ftfy.guess_bytes(sample)[1].removeprefix("sloppy-").removesuffix("-variants")
 
 

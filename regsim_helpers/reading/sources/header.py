@@ -28,7 +28,7 @@ class Header:
 
 def find_header(table: Sequence[Sequence[Any]], wanted: Sequence[str], stated: int | None) -> Header | None:
     """The likeliest header among these rows, or row `stated` (from 1). None if there is no such row."""
-    rows = [list(map(cell_text, row)) for row in table]
+    rows = [[cell if type(cell) is str else cell_text(cell) for cell in row] for row in table]
     # The digits of a formula would match the data.
     keys = {folded(name) for index, name in enumerate(wanted) if not (index and _NUMBER.fullmatch(name))}
     widths = [sum(1 for cell in row if cell.strip()) for row in rows]

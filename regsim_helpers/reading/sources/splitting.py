@@ -74,6 +74,7 @@ class Splitter:
         names, content = [str(position) for position in range(self.width)], block.encode()
         reading = arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1)
         parsing = arrow_csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False)
+        parsing.quote_char = has_quotes and '"'
         converting = arrow_csv.ConvertOptions(check_utf8=False, decimal_point=decimal)
         converting.null_values = ["", *WRITTEN_GAPS]
         converting.column_types = {name: types.get(int(name), pa.string()) for name in names}
@@ -82,10 +83,9 @@ class Splitter:
         except pa.ArrowInvalid:
             return None
         overflows = any(set(extra.unique().to_pylist()) != {""} for extra in table.columns[self.count :])
-        if overflows or (has_quotes and len(table) != block.count("\n")):
+        if overflows or table[0].num_chunks != 1 or (has_quotes and len(table) != block.count("\n")):
             return None
-        parts = table.columns[: self.count]
-        return [part.chunk(0) if part.num_chunks == 1 else part.combine_chunks() for part in parts]
+        return [part.chunk(0) for part in table.columns[: self.count]]
 
     def _ragged(self, block: str, first_row: int) -> tuple[list[pa.Array], list[int]]:
         """Python's parser, which can tell odd rows apart. It also gives the numbers of the short rows."""
