@@ -14,7 +14,7 @@ from ..errors import InputError
 from .columns.cells import Cells, Texts
 from .dataset import Result
 
-CHUNK_CELLS = 500_000  # In one batch: enough to outweigh the work on each batch, few enough for the cache.
+CHUNK_CELLS = 1_000_000  # In one batch: enough to outweigh the work that is done once a batch.
 MEMORY_CELLS = 12_000_000  # The most that are joined into one chunk. Twice as many may wait in memory.
 
 

@@ -35,7 +35,7 @@ class Rows(Dataset):
     def map(self, function: Callable[[Chunk], Result]) -> Iterator[Result]:
         if not self.streamed:
             return map(function, [self._chunk])
-        readers = self.readers
+        readers = self.readers  # A worker gets these, and not the store.
 
         def visit(batch: Batch) -> Result:
             values = {reader.key: reader.values(batch.cells[reader.position]) for reader in readers}

@@ -1,6 +1,5 @@
 """One column of some consecutive rows, before we know what the whole column means."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
@@ -16,8 +15,7 @@ from .dates import DATE, as_days
 from .numerals import Style, matches, parse_numerals
 
 PADDING = " \t\r\n\0\u00a0\u2007\u202f\u200b\u3000\ufeff"
-WRITTEN_GAPS = ("NA", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N")
-WRITTEN_GAP = f"^(?:{'|'.join(map(re.escape, WRITTEN_GAPS))})$"
+WRITTEN_GAP = r"^(?:NA|NaN|nan|NULL|null|<NA>|NaT|\\N)$"
 TYPED_GAP = r"^(?i:n/a|n\.a\.?|na|nan|null|missing|\?+|\.+|…|:|[-–—]+|#N/A|#NV|#[A-Z/0]+[!?]|#{3,})$"
 
 # GAP is a gap as programs write it, which passes in silence among numbers. MARK is one as people type it.

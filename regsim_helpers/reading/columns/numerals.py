@@ -30,15 +30,13 @@ CLOCK = (
     r"^(?:(?P<days>-?[0-9]+) days?,? \+?)?(?P<sign>-)?(?P<hours>[0-9]+):(?P<minutes>[0-5][0-9])"
     r"(?::(?P<seconds>[0-5][0-9](?:\.[0-9]+)?))? ?(?P<half>[AaPp][Mm])?$"
 )
-# The unit of durations and clock times, whatever held them.
-DURATION = "duration"
+DURATION = "duration"  # The unit of durations and clock times, whatever held them.
 # A cheap first test, so that Python looks at no names, codes or dates.
 MAY_BE_DRESSED = (
     rf"^(?:[^A-Za-z0-9]|{CURRENCY}){{0,5}}[0-9０-９][^A-Za-z/:]*"
     r"(?:[eE][-+]?[0-9]+)?[^0-9]{0,8}[23]?$"
 )
-# Normalising would turn 11² into 112.
-FOOTNOTE = re.compile(r"[0-9][.,]?[²³¹⁰-₉①-⑳]")
+FOOTNOTE = re.compile(r"[0-9][.,]?[²³¹⁰-₉①-⑳]")  # Normalising would turn 11² into 112.
 SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
 
 

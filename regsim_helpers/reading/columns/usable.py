@@ -14,7 +14,6 @@ from .tally import Tally
 
 ROW_NUMBERS = "row numbers"
 
-_UNNAMED = re.compile(r"unnamed \d+( level \d+)?( \d+)?")
 _IDENTIFIER = re.compile(
     r"(.* )?(id|ids|uid|uuid|guid|identifier|(?<!of )code|zip|zipcode|postcode|fips|isbn|ssn|sku)( \d+)?"
     r"|id .*|(row|user|customer|patient|subject|order)id|rownames"
@@ -39,7 +38,7 @@ def _words(name: str) -> str:
 
 def is_unnamed(name: str) -> bool:
     """Whether the header's cell was empty."""
-    return bool(_UNNAMED.fullmatch(_words(name)))
+    return bool(re.fullmatch(r"unnamed \d+( level \d+)?( \d+)?", _words(name)))
 
 
 def why_unusable(name: str, tally: Tally, kind: str, levels: dict[str, str]) -> str | None:

@@ -73,15 +73,13 @@ class Delimited(Written):
             raise self.file.refusal("has a quote that is never closed") from None
 
     def parse(self, tallies: list[Tally]) -> Iterator[Batch]:
-        """A short first block is read as text. It shows which columns Arrow can parse as numbers."""
-        row, size, short = self.first_row, self.block // 64 + 1, list[int]()
+        """A short first block shows which columns are numbers, and spares a small file loading Polars."""
+        row, size, short = self.first_row, self.block // 128 + 1, list[int]()
         with self._text() as text, progress_bar(self.file.status.st_size, f"Reading {self.name}", "B") as bar:
             for _ in islice(split_rows(text, self.splitter.separator), row - 1):
                 pass
             while block := next_block(text, size):
-                styles = {
-                    at: self._style(tally) for at, tally in enumerate(tallies) if at not in self.as_text
-                }
+                styles = dict(self._styles(tallies)) if row > self.first_row else None
                 cells, lacking = self.splitter.split(block, row, styles)
                 labels = pd.RangeIndex(row, row + len(cells[0].roles), name="row")
                 yield Batch(labels, dict(enumerate(cells)))
@@ -91,14 +89,16 @@ class Delimited(Written):
             self.row_notes.append(Note("rows", f"{named_rows(short)}: too few cells. The last are gaps."))
         self._check_unnamed(tallies)
 
-    def _style(self, tally: Tally) -> Style | None:
-        """The style of a column that has been plain numbers so far, but for its units and a slip."""
-        numbers, mark = tally.roles[Role.NUMBER], self.convention.decimal(tally)
-        if not numbers or tally.filled + tally.roles[Role.MARK] > numbers + 2 or "dressed" in tally.signs:
-            return None
-        shown = tally.styles.keys() - {Style.BARE}
-        alike = (Style.COMMA, Style.EITHER_COMMA) if mark == "," else (Style.POINT, Style.EITHER_POINT)
-        return Style.BARE if not shown else alike[0] if mark and shown <= set(alike) else None
+    def _styles(self, tallies: list[Tally]) -> Iterator[tuple[int, Style]]:
+        """The columns that have been plain numbers so far, but for their units and a slip."""
+        for position, tally in enumerate(tallies):
+            numbers, mark = tally.roles[Role.NUMBER], self.convention.decimal(tally)
+            odd = "dressed" in tally.signs or set(tally.texts(Role.GAP)) - {"NA", "NaN", "nan"}
+            plain = numbers > 0 and not odd and tally.filled + tally.roles[Role.MARK] <= numbers + 2
+            shown = tally.styles.keys() - {Style.BARE}
+            alike = (Style.COMMA, Style.EITHER_COMMA) if mark == "," else (Style.POINT, Style.EITHER_POINT)
+            if plain and position not in self.as_text and (not shown or (mark and shown <= set(alike))):
+                yield position, alike[0] if shown else Style.BARE
 
     def _check_unnamed(self, tallies: list[Tally]) -> None:
         """Ticks under a survey's question have few values, or a second row of names. Split numbers do not."""

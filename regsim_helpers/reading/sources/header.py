@@ -46,13 +46,10 @@ def find_header(table: Sequence[Sequence[Any]], wanted: Sequence[str], stated: i
         # A row of data may hold a wanted name as a level, but has fewer words than the header.
         return header.found, min(usual, sum(not is_figure(cell) for cell in header.cells))
 
-    def is_wide(position: int) -> bool:
-        """A title may hold a wanted name too. A survey names only the first column of each question."""
-        return 2 * widths[position] >= usual or (widths[position] > 1 and len(rows[position]) >= usual)
-
     if stated:
         return header_at(stated - 1)
-    wide = list(filter(is_wide, range(len(rows))))
+    # A title may hold a wanted name too, but is narrow. A survey names only some columns, but has all cells.
+    wide = [at for at, n in enumerate(widths) if 2 * n >= usual or (n > 1 and len(rows[at]) >= usual)]
     worded = [position for position in wide[1:] if not all(map(is_figure, rows[position][:50]))]
     candidates = wide if any(map(_NUMBER.fullmatch, keys)) else wide[:1] + worded
     return max(map(header_at, candidates), key=merit)

@@ -3,18 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import TextIO
+from typing import Any, TextIO
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.csv as arrow_csv
 
 from ...text import quoted
-from ..columns.cells import WRITTEN_GAPS, Cells, Numbers, Texts
-from ..columns.numerals import MARKS, Style
+from ..columns.cells import Cells, Numbers, Texts
+from ..columns.numerals import Style
 from ..options import option
 from ..rows.non_data import blank_rows
 from .header import is_figure
@@ -49,45 +47,44 @@ class Splitter:
     count: int
     width: int
 
-    def split(self, block: str, row: int, styles: dict[int, Style | None]) -> tuple[list[Cells], list[int]]:
-        """The cells, and the rows that are short. Columns with a style are tried as numbers first."""
-        # Arrow takes one decimal mark for all columns.
-        mark = Style.POINT if Style.POINT in styles.values() else Style.COMMA
-        by_style: dict[Style | None, pa.DataType] = {Style.BARE: pa.int64(), mark: pa.float64()}
-        types = {at: by_style[style] for at, style in styles.items() if style in by_style}
-        if types and (columns := self._regular(block, types, MARKS[mark])):
-            cells: list[Cells] = [
-                Numbers(np.asarray(column, float), style=styles[at]) if at in types else Texts.written(column)
-                for at, column in enumerate(columns)
-            ]
+    def split(self, block: str, row: int, styles: dict[int, Style] | None) -> tuple[list[Cells], list[int]]:
+        """The cells, and the rows that are short. Columns that have a style are tried as numbers first."""
+        for numeric in (styles, {}) if styles is not None and self.separator != " " else ():
             # Only the text tells a blank row from a row of NA.
-            if not all(columns[at].null_count for at in types) or not blank_rows(cells).any():
+            if (cells := self._regular(block, numeric)) and not (numeric and blank_rows(cells).any()):
                 return cells, []
-        columns, short = (found, []) if (found := self._regular(block, {}, ".")) else self._ragged(block, row)
-        return list(map(Texts.written, columns)), short
+        return self._ragged(block, row)
 
-    def _regular(self, block: str, types: Mapping[int, pa.DataType], decimal: str) -> list[pa.Array] | None:
-        """Arrow's parser, for a block in which each line is one row of the usual width and has `types`."""
-        has_quotes = '"' in block
-        if self.separator == " " or (has_quotes and f'{self.separator} "' in block):
-            return None
-        names, content = [str(position) for position in range(self.width)], block.encode()
-        reading = arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1)
-        parsing = arrow_csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False)
-        parsing.quote_char = has_quotes and '"'
-        converting = arrow_csv.ConvertOptions(check_utf8=False, decimal_point=decimal)
-        converting.null_values = ["", *WRITTEN_GAPS]
-        converting.column_types = {name: types.get(int(name), pa.string()) for name in names}
+    def _regular(self, block: str, styles: dict[int, Style]) -> list[Cells] | None:
+        """Polars' parser, for a block in which each line is one row of the usual width."""
+        import polars as pl
+
+        # Polars takes one decimal mark for all columns, and reads 1.234 as a fraction under either.
+        comma = Style.POINT not in styles.values() and not re.search(r"\.\d{3}\b", block)
+        styles = {at: style for at, style in styles.items() if comma or style != Style.COMMA}
+        types = {at: pl.Float64 if style else pl.Int64 for at, style in styles.items()}
+        how: dict[str, Any] = {"separator": self.separator, "decimal_comma": Style.COMMA in styles.values()}
+        how["schema"] = {str(at): types.get(at, pl.String) for at in range(self.width)}
+        how["null_values"] = {str(at): "NA" for at in styles} or None
         try:
-            table = arrow_csv.read_csv(pa.py_buffer(content), reading, parsing, converting)
-        except pa.ArrowInvalid:
+            table = pl.read_csv(block.encode(), has_header=False, **how)
+        except pl.exceptions.PolarsError:
             return None
-        overflows = any(set(extra.unique().to_pylist()) != {""} for extra in table.columns[self.count :])
-        if overflows or table[0].num_chunks != 1 or (has_quotes and len(table) != block.count("\n")):
+        # It also fills up short rows, and lets a quote span lines.
+        if '"' in block or table[:, -1].null_count():
+            bare, marks = re.sub('"[^"\n]*"', "", block), len(table) * (self.width - 1)
+            if '"' in bare or f'{self.separator} "' in block or bare.count(self.separator) != marks:
+                return None
+        if any(extra.count() for extra in table.get_columns()[self.count :]):
             return None
-        return [part.chunk(0) for part in table.columns[: self.count]]
+        return [
+            Numbers(cells.cast(float).to_numpy(), style=styles[at])
+            if at in styles
+            else Texts.written(cells.fill_null("").rechunk().to_arrow())
+            for at, cells in enumerate(table.get_columns()[: self.count])
+        ]
 
-    def _ragged(self, block: str, first_row: int) -> tuple[list[pa.Array], list[int]]:
+    def _ragged(self, block: str, first_row: int) -> tuple[list[Cells], list[int]]:
         """Python's parser, which can tell odd rows apart. It also gives the numbers of the short rows."""
         short, pieces, has_quotes = [], [], '"' in block
         rows, label = enumerate(split_rows(io.StringIO(block), self.separator), first_row), first_row
@@ -108,7 +105,7 @@ class Splitter:
                     first_row += 1
             except csv.Error:
                 raise self.file.refusal(f"has a quote in row {first_row} that is not closed") from None
-        return [pa.concat_arrays(column) for column in zip(*pieces, strict=True)], short
+        return [Texts.written(pa.concat_arrays(column)) for column in zip(*pieces, strict=True)], short
 
     def _swallows_cells(self, cell: str, row: list[str]) -> bool:
         """A cell may span lines, but not in the shape of the table's own rows."""
