@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from regsim_helpers.errors import InputError
 from regsim_helpers.reading import open_table
 
 LEVELS = [
@@ -110,3 +111,35 @@ def test_a_sheet_s_percentages_durations_and_times_agree_with_its_csv(read, tmp_
     book.save(tmp_path / "t.xlsx")
     for data in tmp_path / "t.xlsx", "y,x,g\n12%,36:00:00,6:00 AM\n":
         assert read(data).frame.to_numpy().tolist() == [[0.12, 1.5, 0.25]]
+
+
+def test_odd_cells_and_rows_are_read_alike_early_and_late_in_a_file(read, in_batches):
+    odd = [
+        "",
+        "NA",
+        "?",
+        "NULL",
+        "oops",
+        "<5",
+        "1.234",
+        '"1,234"',
+        "2,5",
+        " 3 ",
+        "$4",
+        '"a\nb"',
+        '"',
+        "1\n\n2",
+    ]
+    lines = clean_table(0, 90).to_csv(index=False).splitlines()
+    texts = ["\n".join([*lines[:60], f"Y,{cell},{at}", *lines[60:]]) for at, cell in enumerate(odd)]
+
+    def outcome(text):
+        try:
+            dataset = read(text)
+        except InputError as error:
+            return str(error)
+        return dataset.frame.to_csv(), dataset.said
+
+    whole = list(map(outcome, texts))
+    in_batches()
+    assert list(map(outcome, texts)) == whole
