@@ -29,9 +29,9 @@ TREND_PIECES, VALUES_A_PIECE = 8, 5
 LEFT_BY_TREND = 0.25
 # The least correlation within groups that earns a second or a coarser clustering.
 SECOND_ICC = 0.05
-# The chance and the least correlation of neighbours that count. A date is reason enough to suspect them.
-# The order of the rows may be an accident, so it must leave no doubt.
-DATED, UNDATED = (0.1, 0.05), (0.001, 0.3)
+# The chance and the least correlation of neighbours that count. Faint evidence counts only along a date, and
+# only if no groups show. The order of the rows may be an accident, so there it must be clear.
+FAINT, CLEAR = (0.1, 0.05), (0.001, 0.3)
 # Cosines over fewer times than this leave under three degrees of freedom.
 FEWEST_REPEATED_TIMES = 20
 
@@ -71,7 +71,7 @@ def search(
     scores = scores / len(scores) - 0.5
     clocks = {name: steps_of(column) for name, column in columns.items() if _tells_time(name, column)}
     single = {name: steps for name, steps in clocks.items() if len(np.unique(steps)) == len(steps)}
-    if found := _in_time(design, scores, single, DATED):
+    if found := _in_time(design, scores, single, CLEAR):
         return found
     groupings = [g for name, column in columns.items() if (g := _grouping(name, column, scores))]
     clear = [g for g in groupings if g.p * len(groupings) < CHANCE]
@@ -83,9 +83,10 @@ def search(
     orders = (counters | {ROW_ORDER: np.arange(len(scores))}).items()
     unsorted = {name: steps for name, steps in orders if not _is_monotonic(response[np.argsort(steps)])}
     return (
-        _in_time(design, scores, {n: s for n, s in repeated.items() if n not in single}, UNDATED)
+        _in_time(design, scores, single, FAINT)
+        or _in_time(design, scores, {n: s for n, s in repeated.items() if n not in single}, CLEAR)
         or _in_groups(design, scores, clear, {}, clear)
-        or _in_time(design, scores, unsorted, UNDATED)
+        or _in_time(design, scores, unsorted, CLEAR)
         or replace(design, evidence="no column shows groups or an order in time")
     )
 

@@ -113,6 +113,14 @@ def test_an_absorbed_firm_is_the_cluster_even_where_the_years_are_more():
     assert 'for the 11 groups of "school" (' in rs.analyze(rows, "y ~ x | school + year").repaired.choice
 
 
+def test_a_joint_test_of_many_slopes_in_few_clusters_keeps_its_level():
+    rng, reps, rejected = np.random.default_rng(10), 100, 0
+    for _ in range(reps):
+        rows = grouped(rng, 15, 10).join(pd.DataFrame(rng.normal(size=(150, 8))).add_prefix("z"))
+        rejected += rs.analyze(rows, "y", cluster="school").anova.p["model"] < 0.05
+    assert rejected / reps < 0.05 + 3 * np.sqrt(0.05 * 0.95 / reps)
+
+
 def test_groups_are_found_in_a_file_and_in_a_dask_frame(tmp_path):
     dd = pytest.importorskip("dask.dataframe")
     rows = grouped(np.random.default_rng(9)).sample(frac=1, random_state=1).reset_index(drop=True)

@@ -41,7 +41,12 @@ def cr3(rows: Residuals) -> Covariance:
         moves, pinned = _moves(rows, codes)
         count = group_count(codes)
         return Covariance(
-            "cr3", "clustered (jackknife)", (count - 1) / count * moves @ moves.T, fewest - 1, pinned
+            "cr3",
+            "clustered (jackknife)",
+            (count - 1) / count * moves @ moves.T,
+            fewest - 1,
+            pinned,
+            few_parts=True,
         )
 
     return _combined(one_way, rows.clusters)

@@ -59,6 +59,8 @@ class Covariance:
         pinned: The square of the directions that one row or cluster alone decides. Their error is unknown.
         own_df: Some directions, and the degrees of freedom of each. Any other takes those of the nearest.
         rivals: Other estimates. Where one gives a wider interval, it holds.
+        few_parts: Whether the matrix is a sum over about `df` parts, such as clusters. A joint test then
+            takes Hotelling's distribution, since F would reject far too often.
     """
 
     kind: str
@@ -68,6 +70,7 @@ class Covariance:
     pinned: Array | None = None
     own_df: tuple[Array, Array] | None = None
     rivals: tuple["Covariance", ...] = ()
+    few_parts: bool = False
 
     def spread(self, directions: Array) -> tuple[Array, Array]:
         """The variance along each direction, and its degrees of freedom."""
@@ -90,7 +93,11 @@ class Covariance:
         if sizes[0] <= 1e-13 * sizes[-1]:
             return np.nan, np.nan
         f = float(np.mean((along @ axes) ** 2 / sizes))
-        tests = [(f, float(f_p_value(f, len(along), self._df(directions).min())))]
+        count, left = len(along), self.df - len(along) + 1
+        if self.few_parts and left < 1:
+            return np.nan, np.nan
+        scale, df = (left / self.df, left) if self.few_parts else (1, self._df(directions).min())
+        tests = [(f, float(f_p_value(scale * f, count, df)))]
         return max([*tests, *(rival.test(directions, along) for rival in self.rivals)], key=lambda t: t[1])
 
     def test_each(self, directions: Array, along: Array) -> tuple[Array, Array]:

@@ -56,7 +56,9 @@ def cosine(rows: Residuals) -> Covariance:
     white = (series[:, 1:] - persistence * series[:, :-1]) / (1 - persistence)
     waves = back @ dct(white, norm="ortho")[:, 1 : count + 1]
     pinned = sum(rows.each(lambda piece: (alone := piece.basis[piece.leverage == 1]).T @ alone))
-    return Covariance("hac", "HAC", scores.shape[1] / count * waves @ waves.T, count, np.asarray(pinned))
+    return Covariance(
+        "hac", "HAC", scores.shape[1] / count * waves @ waves.T, count, np.asarray(pinned), few_parts=True
+    )
 
 
 def _beside_filtered(rows: Residuals) -> Covariance | None:
