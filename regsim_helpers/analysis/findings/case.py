@@ -41,15 +41,15 @@ class Case:
         return {name for v in term.variables for name in self.fit.specification.variables[v].inputs}
 
     @cached_property
-    def lone_terms(self) -> list[Term]:
+    def lone_terms(self) -> dict[str, Term]:
         """The terms that share no column with another, as a power or an interaction does."""
         uses = Counter(name for term in self.terms for name in self.inputs(term))
-        return [term for term in self.terms if all(uses[name] == 1 for name in self.inputs(term))]
+        return {term.name: term for term in self.terms if all(uses[name] == 1 for name in self.inputs(term))}
 
     @cached_property
     def lone_columns(self) -> list[int]:
         """The columns whose slope can be read alone: no other level, power or interaction goes with it."""
-        return [term.columns[0] for term in self.lone_terms if len(term.columns) == 1]
+        return [term.columns[0] for term in self.lone_terms.values() if len(term.columns) == 1]
 
     def is_namesake(self, name: str) -> bool:
         """Whether a column is named after the response, or the response after it."""

@@ -17,18 +17,18 @@ MOST_GROUPS = 3
 def collinear(case: Case) -> Iterator[Finding]:
     by_name = {term.name: term for term in case.terms}
     groups = [_bases(case, [by_name[name] for name in group]) for group in collinear_groups(case.fit)]
-    lone = {term.name for term in case.lone_terms}
-    found = [
-        _finding(case, group, lone) for group in groups if len(group) > 1 and lone & {t.name for t in group}
-    ]
+    groups = [group for group in groups if len(group) > 1 and any(t.name in case.lone_terms for t in group)]
+    found = [_finding(case, group) for group in groups]
     yield from sorted(found, key=lambda finding: not finding.serious)[:MOST_GROUPS]
 
 
-def _finding(case: Case, group: list[Term], lone: set[str]) -> Finding:
+def _finding(case: Case, group: list[Term]) -> Finding:
     names, columns = named((term.name for term in group), 12), [j for term in group for j in term.columns]
     p = joint_test(case.fit, columns)[1]
     hidden = p < CHANCE and not case.slopes.clear[columns].any()
-    widest = times(np.sqrt(max(case.inflation[j] for j in columns if case.term_of[j].name in lone)))
+    widest = times(
+        np.sqrt(max(case.inflation[j] for j in columns if case.term_of[j].name in case.lone_terms))
+    )
     return Finding(
         "collinear",
         bool(hidden),

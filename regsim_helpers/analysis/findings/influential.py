@@ -144,7 +144,8 @@ def _oddities(case: Case, rows: pd.DataFrame, count: int) -> str:
     listed = list(rows.head(MOST_NAMED).sort_values("position").name)
     listed += [f"{count - len(listed):,} more"] if count > len(listed) else []
     sentences = [f"Rows {listing(listed, len(listed))} stand out."] if count > 1 else []
-    described = rows.iloc[np.argsort(rows.why != ODD_CELL, kind="stable")[:MOST_DESCRIBED]]
+    distinct = rows[~(rows.duplicated(["cell", "value"]) & (rows.why == ODD_CELL))]
+    described = distinct.iloc[np.argsort(distinct.why != ODD_CELL, kind="stable")[:MOST_DESCRIBED]]
     for row in described.itertuples():
         if row.cell and (row.why == ODD_CELL or row.cell != case.fit.specification.response.name):
             spread = case.flagged.spreads[row.cell]

@@ -65,7 +65,7 @@ def _squares_and_products(case: Case, trial: Trial, pairs: list[Pair]) -> Iterat
 
 def _pairs(case: Case) -> list[Pair]:
     """A column with itself for its square."""
-    terms = [term for term in case.lone_terms if len(term.columns) == 1 or term.has_factor]
+    terms = [term for term in case.lone_terms.values() if len(term.columns) == 1 or term.has_factor]
     columns = np.array([j for term in terms if len(term.variables) == 1 for j in term.columns], dtype=int)
     parts = np.abs(case.slopes.estimates) / np.sqrt(case.fit.ols.unscaled_variance)
     paired = sorted(columns[np.argsort(-parts[columns], kind="stable")[:MOST_PAIRED]].tolist())

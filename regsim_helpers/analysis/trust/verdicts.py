@@ -46,7 +46,7 @@ def verdicts(case: Case, findings: Sequence[Finding]) -> pd.DataFrame:
 
 def _judged(case: Case, column: int, findings: Sequence[Finding], limit: Limit) -> Verdict:
     name, term = case.names[column], case.term_of[column]
-    relatives = [] if term in case.lone_terms else _relatives(case, term)
+    relatives = [] if term.name in case.lone_terms else _relatives(case, term)
     # A main effect, or a lower power, is the slope at zero only, and may be large elsewhere.
     verdict = _from_interval(case, column, limit, any(other.columns[0] > column for other in relatives))
     if against := next((finding for finding in findings if name in finding.overturns), None):

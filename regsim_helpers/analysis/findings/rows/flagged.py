@@ -63,6 +63,7 @@ def flagged_rows(fit: Fit) -> Flagged:
     own = ~_dragged_along(fit, positions, why, misses)
     listed = np.isin(worst["place"], places[own])
     worst = {name: values[listed] for name, values in worst.items()}
+    worst |= _blamed(usual, worst.pop("cells"), worst["why"] > WHY.index(OUTLIER))
     labels = pd.Index(list(worst.pop("label")), name=sample.rows.labels.name)
     worst |= {
         "why": np.array(WHY)[worst["why"]],
@@ -99,7 +100,7 @@ def _flag(
         "why": reasons[:, chosen].argmax(axis=0).astype(np.int8),
         "response": response,
         "expects": response - errors[chosen] / roots,
-        **_blamed(usual, piece, chosen, ~reasons[:2, chosen].any(axis=0)),
+        "cells": np.array([rows.values(name)[chosen] for name in usual]).reshape(len(usual), len(chosen)).T,
     }
 
 
@@ -123,17 +124,14 @@ def _swaying(fit: Fit, piece: FittedRows) -> np.ndarray:
     return swaying
 
 
-def _blamed(
-    usual: Mapping[str, Spread], piece: FittedRows, chosen: np.ndarray, by_weight: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Each chosen row's most extreme cell, if any is. An odd cell goes before all others.
+def _blamed(usual: Mapping[str, Spread], cells: np.ndarray, by_weight: np.ndarray) -> dict[str, np.ndarray]:
+    """Each row's most extreme cell, if any is. An odd cell goes before all others.
 
     A row that is flagged only `by_weight` in the fit owes that to its plain distance, whatever the skew.
     """
-    cell, value = np.full(len(chosen), "", object), np.full(len(chosen), np.nan)
-    largest = np.full(len(chosen), float(EXTREME))
-    for name, spread in usual.items() if len(chosen) else ():
-        values = piece.rows.values(name)[chosen]
+    cell, value = np.full(len(cells), "", object), np.full(len(cells), np.nan)
+    largest = np.full(len(cells), EXTREME)
+    for (name, spread), values in zip(usual.items(), cells.T, strict=True):
         sizes = np.where(by_weight, spread.sizes(values, skewed=False), spread.sizes(values))
         sizes += np.where(spread.is_odd(values), 1e6, 0)
         further = sizes > largest

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
 import numpy as np
+import pandas as pd
 
 from ....core.moments import Array, ratio
 from ....core.ols import critical_t, f_p_value
@@ -56,7 +57,7 @@ class Bulk:
         limit: An outlier misses it by more than this.
     """
 
-    members: np.ndarray
+    members: pd.Index
     bends: Bends | None
     shift: Array
     inverse: Array
@@ -72,7 +73,7 @@ class Bulk:
         shift = inverse @ (errors @ columns)
         df = max(round(len(errors) * (1 - fit.absorbed / fit.n)) - len(shift), 1)
         sigma = max(float(np.linalg.norm(errors - columns @ shift)) / np.sqrt(df), least_sigma)
-        return cls(sample.rows.places[chosen], bends, shift, inverse, sigma, df)
+        return cls(pd.Index(sample.rows.places[chosen]), bends, shift, inverse, sigma, df)
 
     def errors(self, piece: FittedRows) -> Array:
         return piece.influence.errors - _columns(piece, self.bends) @ self.shift
@@ -83,7 +84,7 @@ class Bulk:
         rows = np.flatnonzero((misses > 2) | (piece.influence.leverage > 0.2))
         columns = _columns(piece, self.bends)[rows]
         leverage = np.einsum("ij,ij->i", columns @ self.inverse, columns)
-        inside = np.isin(piece.rows.places[rows], self.members)
+        inside = self.members.get_indexer(piece.rows.places[rows]) >= 0
         misses[rows] /= np.sqrt(np.maximum(1 + np.where(inside, -leverage, leverage), 1e-6))
         return misses
 
@@ -117,7 +118,7 @@ def bulk(fit: Fit) -> Bulk | None:
 def bent(fit: Fit, found: Bulk) -> Bulk:
     """The bulk with the bends that its own rows show, so that the ends of a curve are no outliers."""
     sample = fit.sample
-    members = np.isin(sample.rows.places, found.members)
+    members = found.members.get_indexer(sample.rows.places) >= 0
     values = sample.rows.matrix[members]
     pairs = np.array(list(combinations_with_replacement(fit.kept[:SPLIT_COLUMNS], 2)))
     candidates = Bends(pairs, values.mean(axis=0), np.where(np.ptp(values, axis=0), values.std(axis=0), 1))
@@ -147,8 +148,8 @@ def _trimmed(basis: Array, errors: Array, predictors: Array) -> Array:
     middles = np.median(splits, axis=1, keepdims=True)
     chosen = np.vstack([np.ones(rows, dtype=bool), splits <= middles, splits >= middles])
     for _ in range(STEPS):
-        weighted = basis.T * chosen[:, None, :]
-        shifts = (_inverse(weighted @ basis) @ (weighted @ errors)[..., None])[..., 0]
+        products = np.array([(part := basis[kept]).T @ part for kept in chosen])
+        shifts = (_inverse(products) @ ((chosen * errors) @ basis)[..., None])[..., 0]
         squares = (errors - shifts @ basis.T) ** 2
         smallest = np.partition(squares, size - 1, axis=1)[:, :size]
         chosen = squares <= smallest[:, -1:]
