@@ -73,11 +73,12 @@ def _header(fit: Fit) -> list[str]:
     dropped = fit.losses.reasons.total()
     facts = [counted(fit.n, "row") + (f" ({dropped:,} left out)" if dropped else "")]
     facts += [f"weighted by {specification.weights}"] if specification.weights else []
+    kind = " (within)" if specification.design.absorb else "" if fit.intercept else " (uncentred)"
     facts += [
-        f"R² {r2:.3f}" + ("" if fit.intercept else " (uncentred)"),
-        f"adjusted {adjusted_r2(r2, fit.n, fit.parameters, fit.intercept):z.3f}",
-        f"residual SD {number(fit.sigma)}",
-        f"F({fit.moments.p}, {fit.df}) {number(f)}",
+        f"R² {r2:.3f}{kind}",
+        f"adjusted {adjusted_r2(r2, fit.df + fit.parameters, fit.parameters, fit.intercept):z.3f}",
+        f"residual SD {number(fit.typical_error)}",
+        f"F({fit.moments.p}, {fit.df}) {number(f)}" if fit.errors == "classical" else f"Wald F {number(f)}",
         f"p {p_value(p)}",
     ]
     return [str(specification), ", ".join(facts)]
@@ -112,7 +113,7 @@ def why_intervals_differ(fit: Fit, trust: pd.DataFrame) -> str:
         else f"has {fit.covariance.label} errors"
     )
     return (
-        f"{fit.repaired.choice} They also widen an interval that few rows carry. The table of coefficients "
+        f"{fit.repaired.choice} An interval that few rows carry is widened too. The table of coefficients "
         f"{other}. Beside its intervals, those of the verdicts are {compared}."
     )
 

@@ -110,7 +110,7 @@ def _bend(case: Case, trial: Trial, column: int, centres: Array) -> Finding:
         _meaning(bool(overturns)),
         f"Add the square of {quoted(name)} to the model, or a spline, and compare the fits.",
         overturns,
-        {name: f"It is the average of a curve, whose slope is {words}."},
+        {name: f"The slope is an average over a curve: it is {words}."},
     )
 
 
@@ -152,7 +152,7 @@ def _wave(case: Case, column: int) -> Finding | None:
         _meaning(turns),
         f"Give {quoted(name)} a spline, with bs() in a formula, and compare the fits.",
         {name: f"The relation rises and falls: the slope varies {words}."} if turns else {},
-        {name: f"It is the average of a curve, whose slope varies {words}."},
+        {name: f"The slope is an average over a curve: it varies {words}."},
     )
 
 
@@ -181,7 +181,7 @@ def _interaction(case: Case, trial: Trial, pair: Pair, centres: Array) -> Findin
         _meaning(bool(overturns)),
         f"Add the interaction of {first} and {second} to the model, and compare the fits.",
         overturns,
-        {name: f"It is an average: the slope is {words}." for name, words in described.items()},
+        {name: f"The slope is an average: it is {words}." for name, words in described.items()},
     )
 
 

@@ -10,14 +10,14 @@ import pandas as pd
 from ....model.fit import Fit, FittedRows
 from ....text import PHRASE, quoted
 from .odd_cells import Spread, spreads
-from .outliers import Bulk, bent, bulk
+from .outliers import Bulk, bent, bulk, can_judge
 
 ODD_CELL, OUTLIER, ALONE, INFLUENTIAL = WHY = ("odd cell", "outlier", "leverage 1", "influential")
 SHOWN = ["name", "why", "position", "fitted", "residual", "standardized", "leverage", "cooks"]
 MOST_LISTED = 1000
-# An influential row has a Cook's distance past the limit, or lies off the fit and moves some slope by this
-# many standard errors.
-SWAY = 1
+# An influential row has a Cook's distance past the limit, or moves some slope by this many standard errors.
+# With few rows to spare chance often does that, so the row must lie off the fit as well.
+SWAY, MANY_SPARE_ROWS = 1, 30
 # A row within this many standard deviations of a fit agrees with it.
 AGREEING = 2
 # The cell that is blamed for an outlier or an influential row lies this many standard deviations out.
@@ -46,7 +46,7 @@ class Flagged:
 
 def flagged_rows(fit: Fit) -> Flagged:
     """One pass over a long table."""
-    usual, sample, straight = spreads(fit), fit.sample, bulk(fit) if fit.names else None
+    usual, sample, straight = spreads(fit), fit.sample, bulk(fit)
     pulled = straight if straight and (straight.misses(sample) > straight.limit).any() else None
     flag = partial(_flag, fit, usual, bent(fit, pulled) if pulled else straight, pulled)
     worst: dict[str, np.ndarray] = {}
@@ -89,7 +89,10 @@ def _flag(
     if pulled and swaying.any():
         swaying &= pulled.misses(piece) > AGREEING
     reasons = np.array([odd, misses > (found.limit if found else np.inf), influence.leverage == 1, swaying])
-    chosen = np.flatnonzero(reasons.any(axis=0))
+    # Only rows that a finding can name.
+    chosen = np.flatnonzero(
+        reasons.any(axis=0) if can_judge(fit) else reasons[WHY.index(ALONE)] & (not fit.perfect)
+    )
     errors = found.errors(piece) if found and len(chosen) else influence.errors
     response, roots = fit.observed(rows)[chosen], 1 if rows.weights is None else np.sqrt(rows.weights[chosen])
     measures = {"fitted": piece.fitted, "residual": piece.residuals, "place": rows.places, "miss": misses}
@@ -118,7 +121,11 @@ def _swaying(fit: Fit, piece: FittedRows) -> np.ndarray:
     influence = piece.influence
     swaying = influence.cooks > fit.cooks_limit
     # No coefficient moves by more standard errors than the row's own fitted value does.
-    if (off := (np.abs(influence.dffits) > SWAY) & (np.abs(influence.studentized) > AGREEING)).any():
+    sizes = np.minimum(np.abs(influence.studentized), 1e9)
+    off = sizes**2 * influence.leverage > SWAY**2 * (1 - influence.leverage)
+    if fit.df < MANY_SPARE_ROWS:
+        off &= sizes > AGREEING
+    if off.any():
         numeric = [j + fit.intercept for term in fit.terms if not term.has_factor for j in term.columns]
         swaying |= off & (np.abs(influence.dfbetas(fit.to_coefficients[numeric])) > SWAY).any(axis=1)
     return swaying
@@ -141,7 +148,9 @@ def _blamed(usual: Mapping[str, Spread], cells: np.ndarray, by_weight: np.ndarra
 
 def _names(fit: Fit, labels: pd.Index, places: np.ndarray) -> list[str]:
     """Each row's label, and its text in the first unused column that tells the rows apart."""
-    names = [quoted(label) if isinstance(label, str) else str(label) for label in labels]
+    names = [
+        quoted(label) if isinstance(label, str) else str(label).removesuffix(" 00:00:00") for label in labels
+    ]
     table = fit.specification.table
     for title, column in fit.unused.items() if names and table else ():
         if column.dtype.kind in "fiubM" or column.nunique() < DISTINCT * len(column):

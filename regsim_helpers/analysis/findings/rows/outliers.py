@@ -93,6 +93,10 @@ class Bulk:
         return float(critical_t(self.df, 1 - chance / rows))
 
 
+def can_judge(fit: Fit) -> bool:
+    return bool(fit.names) and not fit.perfect and fit.df >= FEWEST_SPARE_ROWS
+
+
 def can_unmask(fit: Fit) -> bool:
     return fit.parameters <= WIDEST_SEARCH and fit.df >= (ROWS_A_COEFFICIENT - 1) * fit.parameters
 
@@ -101,7 +105,7 @@ def bulk(fit: Fit) -> Bulk | None:
     """None if the residuals are too few, or the response has too few values, for any row to be an outlier."""
     sample = fit.sample
     counts = np.unique(fit.observed(sample.rows), return_counts=True)[1]
-    if fit.perfect or fit.df < FEWEST_SPARE_ROWS or counts.max() > max(HEAPED * counts.sum(), 3):
+    if not can_judge(fit) or counts.max() > max(HEAPED * counts.sum(), 3):
         return None
     sizes = np.nan_to_num(np.abs(sample.influence.studentized))
     if not can_unmask(fit):
