@@ -42,6 +42,8 @@ SERIES = {
     "mosaicData/BirthsCDC": "births",
     "mosaicData/Weather": "avg_wind",
 }
+# Haemoglobin, weight in kilograms and height in centimetres of 202 athletes.
+ATHLETES = "DAAG/ais", "hg wt ht"
 ROWS, GROUPS = (60, 250), (15, 50)
 
 

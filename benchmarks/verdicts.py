@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 import regsim_helpers as rs
-from regsim_helpers.text import with_error
+from regsim_helpers.text import amount, with_error
 
 from . import populations
 from .populations import Draw
@@ -25,6 +26,11 @@ SOUND = {
     "Sound, real errors": partial(populations.sound, real_errors=True),
 }
 MOST_FALSE_ALARMS = 10
+SLIPS = {
+    "Pounds for kilograms": ("wt", 2.2046),
+    "Inches for centimetres": ("ht", 1 / 2.54),
+    "Tonnes for kilograms": ("wt", 0.001),
+}
 
 
 def scored(draws: Iterable[Draw]) -> pd.DataFrame:
@@ -53,6 +59,17 @@ def scored(draws: Iterable[Draw]) -> pd.DataFrame:
     return pd.DataFrame(counts)
 
 
+def slips(column: str, factor: float, n: int, rng: np.random.Generator) -> pd.DataFrame:
+    """For each sample with one cell in the wrong unit, whether a finding quotes that cell."""
+    athletes, quoted = populations.population(*populations.ATHLETES), []
+    for _ in range(SAMPLES // 6):
+        table = athletes.sample(n, random_state=rng, ignore_index=True)
+        table.loc[0, column] *= factor
+        seen = " ".join(rs.analyze(table, table.columns[0]).findings.seen)
+        quoted.append(f'row 0, "{column}" is {amount(table.loc[0, column])},' in seen)
+    return pd.DataFrame({"quoted": quoted, "samples": 1})
+
+
 def share(counts: pd.DataFrame, part: str, whole: str) -> tuple[float, float]:
     """A ratio of totals in percent, and its Monte Carlo error. A sample's slopes are not independent."""
     value = counts[part].sum() / counts[whole].sum()
@@ -78,3 +95,6 @@ def rows() -> Iterator[tuple[list[str], bool]]:
     for name, draw in SOUND.items():
         of = partial(share, scored(draw(SAMPLES, np.random.default_rng(SEED))))
         yield row(name, "Any serious finding", of("serious", "samples"), most=MOST_FALSE_ALARMS)
+    for (name, slip), n in product(SLIPS.items(), (60, 200)):
+        found = share(slips(*slip, n, np.random.default_rng(SEED)), "quoted", "samples")
+        yield row(f"{name}, {n} rows", "The cell is quoted", found)

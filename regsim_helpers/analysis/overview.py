@@ -73,11 +73,13 @@ def _header(fit: Fit) -> list[str]:
     dropped = fit.losses.reasons.total()
     facts = [counted(fit.n, "row") + (f" ({dropped:,} left out)" if dropped else "")]
     facts += [f"weighted by {specification.weights}"] if specification.weights else []
-    kind = " (within)" if specification.design.absorb else "" if fit.intercept else " (uncentred)"
+    if specification.design.absorb:
+        facts.append(f"within R² {r2:.3f}")
+    else:
+        facts.append(f"R² {r2:.3f}" + ("" if fit.intercept else " (uncentred)"))
+        facts.append(f"adjusted {adjusted_r2(r2, fit.n, fit.parameters, fit.intercept):z.3f}")
     facts += [
-        f"R² {r2:.3f}{kind}",
-        f"adjusted {adjusted_r2(r2, fit.df + fit.parameters, fit.parameters, fit.intercept):z.3f}",
-        f"residual SD {number(fit.typical_error)}",
+        f"residual SD {number(fit.typical_error if specification.design.survey else fit.sigma)}",
         f"F({fit.moments.p}, {fit.df}) {number(f)}" if fit.errors == "classical" else f"Wald F {number(f)}",
         f"p {p_value(p)}",
     ]

@@ -78,7 +78,8 @@ class Examination:
 
 
 def examine(case: Case) -> Examination:
-    findings, outcomes = list[Finding](), {}
+    findings: list[Finding] = []
+    outcomes: dict[str, tuple[str, str, str]] = {}
     rows = len(case.sample.rows)
     on_sample = [f"Judged on a random sample of {counted(rows, 'row')}."] if rows < case.fit.n else []
     if (tables := len(case.fit.completed)) > 1:

@@ -90,8 +90,8 @@ def leverage(case: Case) -> Iterator[Finding]:
     sampled = fit.sample.influence.basis[fit.sample.influence.leverage == 1]
     directions = fit.to_coefficients[fit.intercept :]
     shares = np.sum((directions @ sampled.T) ** 2, axis=1) / np.sum(directions**2, axis=1)
-    decided = np.flatnonzero((shares > 1e-9) | np.isnan(case.slopes.margins))
-    if not len(decided):
+    decided = np.flatnonzero((shares > 1e-9) | np.isnan(case.slopes.margins)).tolist()
+    if not decided:
         return
     several = len(rows) > 1
     who = f"{'rows' if several else 'row'} {briefly(rows.name, 3)}"

@@ -38,7 +38,7 @@ class Slopes(NamedTuple):
         """Whether each interval leaves out zero."""
         return np.abs(self.estimates) > self.margins
 
-    def described(self, j: int) -> str:
+    def described(self, j: int | np.integer) -> str:
         return amount(self.estimates[j]) + ("" if self.clear[j] else ", and could be zero")
 
     def kept_in(self, other: "Slopes") -> Array:
