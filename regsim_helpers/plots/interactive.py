@@ -112,11 +112,11 @@ def figure_picker(figures: Mapping[str, pd.DataFrame], logarithmic: Collection[s
     last = picked.transform_filter(alt.datum.rho == float(rows.rho.max()))
     pointed = alt.selection_point(
         "pointed",
-        value=[{"term": terms[0], "rho": float(rows.rho.max())}],
         fields=["term", "rho"],
         on="symbol:pointerover, symbol:click",
         toggle=False,
         clear=False,
+        empty=False,
     )
     tooltip = [
         alt.Tooltip("term:N", title=SETTINGS["term"]),
@@ -130,6 +130,8 @@ def figure_picker(figures: Mapping[str, pd.DataFrame], logarithmic: Collection[s
         "format(datum.mcse, ',.2~r')"
     )
     readout = alt.Chart().transform_filter(pointed).transform_calculate(words=words)
+    hint = alt.Chart().transform_filter("!isValid(pointed.term)").transform_aggregate(rows="count()")
+    above: dict[str, Any] = {"x": 0, "y": -14, "align": "left", "fontSize": 13}
     # A later layer takes the pointer first: the picked dots, then the other dots, then the space near them.
     layers = [
         band.mark_area(opacity=0.18, aria=False).encode(y="low:Q", y2="high:Q"),
@@ -139,7 +141,8 @@ def figure_picker(figures: Mapping[str, pd.DataFrame], logarithmic: Collection[s
         base.mark_circle(size=DOT, opacity=0.4).encode(tooltip=tooltip).add_params(pointed),
         picked.mark_circle(size=PICKED_DOT, opacity=1).encode(tooltip=tooltip),
         last.mark_text(align="left", dx=10, fontWeight="bold").encode(text="term:N"),
-        readout.mark_text(x=0, y=-14, align="left", fontSize=13).encode(text="words:N"),
+        readout.mark_text(**above).encode(text="words:N"),
+        hint.mark_text(text="Point at a dot, or tap it, for its value.", **above),
     ]
     title = alt.Title(alt.expr(f"{titles}[pick_figure]"), anchor="start", offset=10)
     return _chart(

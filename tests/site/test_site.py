@@ -267,6 +267,7 @@ def test_the_picked_dots_show_their_own_values_beside_a_whole_axis(visit, figure
         "all => all.map(t => t.getBoundingClientRect().x)"
     )
     assert min(labels) >= chart.locator("svg").bounding_box()["x"]
+    expect(chart).to_contain_text("Point at a dot")
     spec = paper.FIGURES[figure]
     line = spec.values(rs.simulate(rs.paper_scenarios(), 120, 1)).query("sigma == 200 and term == @term")
     dots = chart.locator(".mark-symbol.role-mark").last.locator("path").all()
@@ -274,10 +275,11 @@ def test_the_picked_dots_show_their_own_values_beside_a_whole_axis(visit, figure
         box = dot.bounding_box()
         point = page.touchscreen.tap if turn % 2 else page.mouse.move
         point(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        readout = chart.locator(".mark-text.role-mark text").last
+        readout = chart.locator(".mark-text.role-mark text", has_text=" at ρ")
         expect(readout).to_contain_text(f"{term} at ρ = {row.rho:g}:")
         value = float(readout.text_content().split()[-3].replace(",", "").replace("−", "-"))
         assert value == pytest.approx(row.value * (100 if spec.percent else 1), rel=0.006)
+    expect(chart).not_to_contain_text("Point at a dot")
     expect(page.locator("#vg-tooltip-element")).to_contain_text(term)
 
 
