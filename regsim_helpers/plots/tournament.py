@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from .theme import BLUE, GREEN, INK, MUTED, ORANGE, canvas, themed
 MEASURES = {
     "r2_lost": "R² lost on new rows, in points (lower is better)",
     "error": "Error of the slopes, in % of their length (lower is better)",
-    "mistakes": "Real predictors missed plus useless ones kept (lower is better)",
     "agreement": "Agreement between two data sets' choices, in % (higher is better)",
 }
 ROW_HEIGHT = 0.175
@@ -68,7 +68,7 @@ def kept(scores: pd.DataFrame, real: Mapping[str, int]) -> Figure:
         rows = scores.xs((design, n))
         _bars(axes, rows, "false", side=-1, color=ORANGE, label="Useless and kept")
         _bars(axes, rows, "true", color=BLUE, label="Real and kept")
-        count = np.mean([real[name] for name in designs[1:]]) if design == POOLED else real[design]
+        count = fmean(real[name] for name in designs[1:]) if design == POOLED else real[design]
         axes.axvline(count, color=INK, linestyle="--", linewidth=0.9, label="All the real ones")
         axes.xaxis.set_major_formatter(lambda value, _: f"{abs(value):g}")
         axes.set_title(f"{design.capitalize()}, N = {n:,}")

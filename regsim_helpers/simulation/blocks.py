@@ -21,10 +21,10 @@ class Blocks(Design):
     """
 
     def __init__(self, blocks: Sequence[Scenario], labels: Mapping[str, Any] | None = None) -> None:
+        if not all(isinstance(block, Scenario) and not block.drawn_whole for block in blocks):
+            raise InputError("Each block must be a Scenario of independent rows, with a built-in noise.")
         if len({(tuple(b.coefficients), b.intercept, b.sigma) for b in blocks}) != 1:
             raise InputError("Blocks needs scenarios with the same coefficients, intercept and sigma.")
-        if any(block.drawn_whole for block in blocks):
-            raise InputError("Blocks needs scenarios of independent rows, with a noise that has a name.")
         first = blocks[0]
         super().__init__(first.coefficients, first.sigma, sum(b.n for b in blocks), first.names, labels)
         self.blocks = tuple(blocks)

@@ -16,7 +16,7 @@ from ..core.selection.rules import RULES, choose, known_name
 from ..errors import InputError
 from ..text import listing, named, quoted
 from .design import Design, name_of
-from .performance import Estimates
+from .performance import BatchEstimates
 from .samples import DataSets
 from .standard_errors import robust_errors
 
@@ -28,20 +28,20 @@ Methods: TypeAlias = str | OwnMethod | Iterable[str | OwnMethod] | Mapping[str, 
 class Method:
     """A way to estimate the slopes of a batch of data sets, at a confidence level."""
 
-    estimate: Callable[[DataSets, Design, float], Estimates]
+    estimate: Callable[[DataSets, Design, float], BatchEstimates]
     needs_rows: bool = False
     needs_groups: bool = False
 
 
-def classical(data: DataSets, design: Design, level: float) -> Estimates:
-    return Estimates.with_t(data.fit.slopes, data.fit.se, np.reshape(data.fit.df, (-1, 1)), level)
+def classical(data: DataSets, design: Design, level: float) -> BatchEstimates:
+    return BatchEstimates.with_t(data.fit.slopes, data.fit.se, np.reshape(data.fit.df, (-1, 1)), level)
 
 
-def _robust(kind: str, data: DataSets, design: Design, level: float) -> Estimates:
-    return Estimates.with_t(data.fit.slopes, *robust_errors(kind, data), level)
+def _robust(kind: str, data: DataSets, design: Design, level: float) -> BatchEstimates:
+    return BatchEstimates.with_t(data.fit.slopes, *robust_errors(kind, data), level)
 
 
-def _automatic(data: DataSets, design: Design, level: float) -> Estimates:
+def _automatic(data: DataSets, design: Design, level: float) -> BatchEstimates:
     """Each data set is searched for groups or an order in time, as a user's table would be."""
     from ..model.fit import Fit
     from ..model.opening import design_of, read_options, specify
@@ -53,7 +53,7 @@ def _automatic(data: DataSets, design: Design, level: float) -> Estimates:
     return _own("auto", analyse, data, design, level)
 
 
-def _selected(rule: str, data: DataSets, design: Design, level: float) -> Estimates:
+def _selected(rule: str, data: DataSets, design: Design, level: float) -> BatchEstimates:
     """Least squares on the chosen predictors, with classical intervals that ignore the choice."""
     candidates = data.candidates
     chosen, products = choose(rule, candidates, None), candidates.moments.cross_products
@@ -62,12 +62,12 @@ def _selected(rule: str, data: DataSets, design: Design, level: float) -> Estima
     unexplained = np.maximum(1 - np.vecdot(slopes, products[:, :-1, -1]), 0)[:, None]
     df = candidates.df + np.sum(~chosen, axis=-1, keepdims=True)
     se = chosen * np.sqrt(unexplained / df * np.linalg.inv(gram).diagonal(axis1=-2, axis2=-1))
-    return Estimates.with_t(in_units(slopes, data.moments), in_units(se, data.moments), df, level)
+    return BatchEstimates.with_t(in_units(slopes, data.moments), in_units(se, data.moments), df, level)
 
 
-def _shrunk(name: str, data: DataSets, design: Design, level: float) -> Estimates:
+def _shrunk(name: str, data: DataSets, design: Design, level: float) -> BatchEstimates:
     slopes = in_units(data.candidates.cross_validation.tuned(name).slopes, data.moments)
-    return Estimates(slopes, *np.full((3, *slopes.shape), np.nan))
+    return BatchEstimates(slopes, *np.full((3, *slopes.shape), np.nan))
 
 
 # "lasso" is the shrinkage method, so the rule of that name takes another.
@@ -101,13 +101,15 @@ def resolved(label: str, method: str | OwnMethod) -> Method:
     return NAMED_METHODS[method] if isinstance(method, str) else Method(partial(_own, label, method), True)
 
 
-def _own(label: str, function: OwnMethod, data: DataSets, design: Design, level: float) -> Estimates:
+def _own(label: str, function: OwnMethod, data: DataSets, design: Design, level: float) -> BatchEstimates:
     frames = (frame for samples in data.samples for frame in samples.frames(design.names, design.roles))
-    return Estimates(*np.stack([_read(label, function(frame), design, level) for frame in frames], axis=1))
+    return BatchEstimates(
+        *np.stack([_read(label, function(frame), design, level) for frame in frames], axis=1)
+    )
 
 
 def _read(label: str, result: Any, design: Design, level: float) -> Array:
-    """What the user's function gave for one data set, as the four fields of `Estimates`: `(4, p)`."""
+    """What the user's function gave for one data set, as the four fields of `BatchEstimates`: `(4, p)`."""
     from scipy.special import ndtri
 
     if hasattr(result, "conf_int"):  # A statsmodels result.

@@ -12,7 +12,7 @@ MEASURES = ["bias", "emp_se", "rmse", "coverage", "power", "wrong_sign", "type_s
 COMPARING = ["width", "kept", "failed"]
 
 
-class Estimates(NamedTuple):
+class BatchEstimates(NamedTuple):
     """A method's slopes, standard errors and intervals, each `(data sets, p)`. NaN if it has none."""
 
     values: Array
@@ -21,14 +21,14 @@ class Estimates(NamedTuple):
     high: Array
 
     @classmethod
-    def with_t(cls, values: Array, se: Array, df: Any, level: float) -> "Estimates":
+    def with_t(cls, values: Array, se: Array, df: Any, level: float) -> "BatchEstimates":
         # The quantile is slow, and data sets share few degrees of freedom.
         distinct = np.unique(df)
         reach = critical_t(distinct, level)[np.searchsorted(distinct, df)] * se
         return cls(values, se, values - reach, values + reach)
 
 
-def tally(found: Estimates, true: Array) -> Array:
+def tally(found: BatchEstimates, true: Array) -> Array:
     """The sums over a batch of data sets that `performance` needs, `(sums, p)`."""
     estimated = np.isfinite(found.values)
     values = np.where(estimated, found.values, 0)

@@ -108,7 +108,11 @@ def _factor_from_products(centred: Array, means: Array) -> tuple[Array, np.ndarr
     correlation = products * scales[:, None] * scales[..., None]
     # A diagonal just past the rounding error lets a singular data set through, for its VIF to give it away.
     correlation[:, range(width), range(width)] = 1 + width * np.sqrt(n) * np.finfo(float).eps
-    root = np.linalg.cholesky(correlation).mT
+    try:
+        root = np.linalg.cholesky(correlation).mT
+    except np.linalg.LinAlgError:
+        # The rounding errors of many equal values add up, and can pass that margin.
+        return np.empty_like(products), np.ones(len(products), dtype=bool)
     # Each column's VIF on those before it.
     vif = root.diagonal(axis1=-2, axis2=-1) ** -2
     return root * norms[:, None], np.any(constant | (vif > PRODUCTS_VIF), axis=-1)

@@ -17,7 +17,7 @@ from ..core.ols import OLS, critical_t
 from ..errors import InputError, fraction
 from .design import Design
 from .fixed import FixedDesign
-from .performance import Estimates
+from .performance import BatchEstimates
 from .scenario import Scenario
 
 # The search for the rows needed gives up here.
@@ -94,14 +94,14 @@ class Theory:
         n = self.design.n if n is None else n
         return critical_t(self._residual_df(n), level) * self.scale(n)
 
-    def draw(self, rng: np.random.Generator, reps: int, level: float) -> Estimates:
+    def draw(self, rng: np.random.Generator, reps: int, level: float) -> BatchEstimates:
         """Each slope from its own distribution, without its correlation with the others."""
         shape, sd, df = (reps, self.design.p), self.scale(), self._residual_df(self.design.n)
         if not self._fixed:
             spread_df = self._estimate_df(self.design.n)
             sd = sd / np.sqrt(rng.chisquare(spread_df, shape) / spread_df)
         values = self.design.coefficients + sd * rng.standard_normal(shape)
-        return Estimates.with_t(values, sd * np.sqrt(rng.chisquare(df, shape) / df), df, level)
+        return BatchEstimates.with_t(values, sd * np.sqrt(rng.chisquare(df, shape) / df), df, level)
 
     def rows_needed(self, power: float = 0.8, precision: float = 0.5, level: float = 0.95) -> pd.DataFrame:
         """The fewest rows that give each term the `power`, and a margin of `precision` times its coefficient.

@@ -6,6 +6,7 @@ import statsmodels.api as sm
 import regsim_helpers as rs
 from regsim_helpers.core.covariance import KINDS
 from regsim_helpers.simulation.methods import NAMED_METHODS
+from regsim_helpers.simulation.samples import Samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
 
@@ -52,6 +53,14 @@ def test_samples_keep_their_digits_however_collinear(gap):
     by_qr = rs.OLS(rs.Moments.from_rows(samples.rows))
     np.testing.assert_allclose((rs.OLS(samples.moments).slopes - by_qr.slopes) / by_qr.se, 0, atol=1e-8)
     assert not samples.unfit.any()
+
+
+@pytest.mark.parametrize("n", [3, 40, 5000, 200_000])
+def test_exactly_collinear_samples_are_unfit(n):
+    rng = np.random.default_rng(n)
+    dummy, y = rng.random((4, n)) < 0.3, rng.normal(size=(4, n))
+    for other in [0.1 + 0.7 * dummy, np.full((4, n), 0.1)]:
+        assert Samples(np.stack([dummy, other, y], axis=-1)).unfit.all()
 
 
 def test_a_rule_refits_what_select_chooses():

@@ -83,6 +83,11 @@ def test_a_long_data_set_is_made_in_pieces(monkeypatch):
     assert stats.kstest(draws.estimate, Theory(design).distribution("x1").cdf).pvalue > 1e-4
 
 
+def test_blocks_refuse_rows_that_they_would_split():
+    with pytest.raises(rs.InputError, match="independent rows"):
+        rs.Blocks([scenario(), scenario(serial=0.5)])
+
+
 def noise_of(rows):
     return rows.y - rows[["x1", "x2", "x3"]] @ [1, -2, 0.5]
 
