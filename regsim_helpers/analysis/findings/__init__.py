@@ -102,7 +102,3 @@ def examine(case: Case) -> Examination:
     measured = {"rows"} if outcomes["gaps"][1] == "found" else set()
     findings += [replace(f, serious=False) if f.topic in measured else f for f in from_notes(case.fit.notes)]
     return Examination(sorted(findings, key=lambda f: (not f.serious, not f.overturns)), outcomes)
-
-
-def as_paragraphs(findings: pd.DataFrame) -> str:
-    return "Findings\n" + findings.to_string()
