@@ -14,7 +14,7 @@ from ..simulation.design import Effects, stated_effects
 from ..simulation.performance import tally
 from ..simulation.replication import BATCH_NUMBERS
 from ..simulation.results import Results
-from ..simulation.run import design_notes, without_warnings
+from ..simulation.run import checked_reps, design_notes, without_warnings
 from ..summary import Summary, with_errors
 from ..text import counted, listing, named, quoted
 
@@ -67,7 +67,7 @@ def design_of(fit: Fit, effects: Effects, n: int | None, sigma: float | None) ->
 def planned_study(
     fit: Fit, design: Design, stated: Sequence[str], reps: int, seed: int, power: float, precision: float
 ) -> PlannedStudy:
-    reps, seed = whole_number("reps", reps, least=1), whole_number("seed", seed, least=0)
+    reps, seed = checked_reps(reps), whole_number("seed", seed, least=0)
     theory = _theory(fit, design)
     needed = theory.rows_needed(power, precision, fit.level)
     if _is_classical(fit) and design.p <= WIDEST_SIMULATED:

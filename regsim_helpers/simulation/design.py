@@ -20,8 +20,8 @@ from .samples import Samples, joined
 
 Effects: TypeAlias = Mapping[str, float] | Sequence[float] | pd.Series | None
 
-# Monte Carlo errors take fourth powers, which must not overflow.
-LARGEST = 1e50
+# Monte Carlo errors take fourth powers, which must neither overflow nor vanish.
+LARGEST, SMALLEST = 1e50, 1e-50
 # Past this, a count of rows is no longer exact as a float.
 LARGEST_N = 2**53
 # A piece of a long data set holds about this many numbers: 8 MB.
@@ -53,10 +53,11 @@ class Design(ABC):
         names: Sequence[str] | None,
         labels: Mapping[str, Any] | None,
     ) -> None:
-        self.coefficients = numbers("coefficients", coefficients)
+        self.coefficients = not_tiny("coefficients", numbers("coefficients", coefficients))
         if self.coefficients.ndim != 1 or not 0 < self.p <= limits.MODEL_COLUMNS:
             raise InputError(f"coefficients must be a list of 1 to {limits.MODEL_COLUMNS:,} numbers.")
         self.sigma = number("sigma", sigma)
+        not_tiny("sigma", np.array(self.sigma))
         if self.sigma < 0:
             raise InputError(f"sigma is a standard deviation and cannot be negative, but is {self.sigma:g}.")
         self.n = whole_number("n", n, least=1)
@@ -166,6 +167,12 @@ def number(name: str, value: ArrayLike) -> float:
     if array.ndim:
         raise InputError(f"{name} must be one number, not a list.")
     return float(array)
+
+
+def not_tiny(name: str, array: Array) -> Array:
+    if ((array != 0) & (np.abs(array) < SMALLEST)).any():
+        raise InputError(f"{name} holds a number below {SMALLEST:g}. Change its unit.")
+    return array
 
 
 def stated_effects(effects: Effects, names: Sequence[str]) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Run a study."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -27,6 +28,8 @@ from .study import Study
 WAYS_TO_DRAW = ["auto", "moments", "rows"]
 COLUMNS = {"scenario", "rep", "term", "true", "estimate", "se", "t", "rd", "r2", "proper", "max_rd"}
 COLUMNS_OF_METHODS = {"method", "conf_low", "conf_high", *COMPARING}
+# A scenario past either of these would run for days.
+MOST_REPS, MOST_DRAWN_ROWS = 10**10, 10**12
 
 
 def simulate(
@@ -65,11 +68,13 @@ def simulate(
     given = {} if methods is None else labelled(methods)
     compared = {label: resolved(label, one) for label, one in given.items()}
     designs, level = _designs(scenarios, method, compared), fraction("level", level)
-    reps, seed = whole_number("reps", reps, least=1), whole_number("seed", seed, least=0)
-    n_jobs = n_jobs if n_jobs == -1 else whole_number("n_jobs", n_jobs, least=1)
+    reps, seed = checked_reps(reps), whole_number("seed", seed, least=0)
+    n_jobs = n_jobs if n_jobs == -1 else min(whole_number("n_jobs", n_jobs, least=1), os.cpu_count() or 1)
     folds = None if folds is None else whole_number("folds", folds, least=2)
     if folds is not None and folds > min(design.n for design in designs):
         raise InputError("There are more folds than rows. Ask for fewer folds.")
+    if any(source(d, method, bool(compared)) != "moments" and reps * d.n > MOST_DRAWN_ROWS for d in designs):
+        raise InputError(f"reps × n is past the limit of {MOST_DRAWN_ROWS:,} rows to draw for a scenario.")
     draws = reps * max(len(compared), 1) * sum(design.p for design in designs)
     keep = _keeps_draws(draws, keep_draws, measure, output)
     details = keep or (output is not None and keep_draws is None)
@@ -109,6 +114,12 @@ def simulate(
     study.notes += [*design_notes(designs), *_redrawn_notes(redrawn, reps)]
     warn(study.notes)
     return study
+
+
+def checked_reps(reps: object) -> int:
+    if (count := whole_number("reps", reps, least=1)) > MOST_REPS:
+        raise InputError(f"reps is past the limit of {MOST_REPS:,}.")
+    return count
 
 
 def without_warnings() -> warnings.catch_warnings:

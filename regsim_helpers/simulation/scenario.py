@@ -10,7 +10,7 @@ from ..core.moments import Array, Moments
 from ..errors import InputError, one_of
 from ..text import counted, quoted
 from .dependence import Dependence
-from .design import Design, name_of, number, numbers
+from .design import Design, name_of, not_tiny, number, numbers
 
 # Each turns standard normal errors into errors of variance 1, given the first predictor's z-score.
 NOISES: dict[str, Callable[[Array, Array, np.random.Generator], Array]] = {
@@ -64,7 +64,7 @@ class Scenario(Design):
         super().__init__(coefficients, sigma, n, names, labels)
         self.correlation = _correlation_matrix(correlation, self.p)
         self.means = _one_each("means", means, self.p)
-        self.sds = _one_each("sds", sds, self.p)
+        self.sds = not_tiny("sds", _one_each("sds", sds, self.p))
         if (self.sds <= 0).any():
             raise InputError(f"sds must be positive, but one is {self.sds.min():g}.")
         self.noise = noise if callable(noise) else one_of("kind of noise", str(noise), NOISES)

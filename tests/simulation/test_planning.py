@@ -51,6 +51,8 @@ def test_a_plan_at_the_pilots_size_has_the_pilots_errors(cars, named):
 def test_a_plan_refuses_what_its_pilot_cannot_tell(cars):
     with pytest.raises(rs.InputError, match="at least 31"):
         rs.analyze(cars, "Price", ["Width"], cluster="Type").simulate(n=20)
+    with pytest.raises(rs.InputError, match="reps is past"):
+        rs.analyze(cars, "Price", ["Width"], cluster="Type").simulate(reps=1e30)
     alone = cars.assign(first=np.arange(93) == 0)
     with pytest.raises(rs.InputError, match='gives none for "first'):
         rs.analyze(alone, "Price", ["Width", "first"], errors="hc3").simulate()

@@ -139,6 +139,7 @@ def test_a_predictor_keeps_its_name_beside_the_response_and_the_group():
         ({"correlation": 2 * np.eye(3)}, "diagonal"),
         ({"n": 4}, "too few"),
         ({"n": 10.5}, "whole number"),
+        ({"sigma": 1e-320}, "Change its unit"),
         ({"sigma": -1}, "negative"),
         ({"means": [1, 2]}, "length 2"),
         ({"sds": 0}, "positive"),

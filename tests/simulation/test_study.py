@@ -28,6 +28,11 @@ def test_a_seed_decides_whatever_the_workers_the_neighbours_or_the_length(method
     assert not draws(reps=7, seed=2).estimate.isin(whole.estimate).any()
 
 
+def test_more_jobs_than_cores_take_the_cores(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    assert len(rs.simulate(SMALL, reps=2, n_jobs=10**9).models) == 4
+
+
 def test_performance_is_what_the_draws_give():
     study = rs.simulate(SMALL[1], reps=2500)
     draws, ours = study.draws.query("term == 'x3'"), study.performance.set_index("term").loc["x3"]
@@ -129,6 +134,8 @@ def test_an_interrupted_run_leaves_no_file(tmp_path, name):
     [
         ({"scenarios": []}, "Scenario"),
         ({"reps": 0}, "reps"),
+        ({"reps": 1e30}, "reps is past"),
+        ({"scenarios": rs.Scenario([1], n=10**15), "method": "rows"}, "rows to draw"),
         ({"seed": -1}, "seed"),
         ({"n_jobs": 0}, "n_jobs"),
         ({"method": "row"}, 'Did you mean "rows"'),
