@@ -63,8 +63,8 @@ class Confounder:
         bias = self._unit * np.sqrt(with_response * with_term / (1 - with_term))
         estimate = self.estimate - np.copysign(bias, self.estimate)
         margin = self._margin * np.sqrt((1 - with_response) / (1 - with_term))
-        columns = {"r2_term": with_term, "r2_response": with_response, "estimate": estimate}
-        table = pd.DataFrame(columns | {"conf_low": estimate - margin, "conf_high": estimate + margin})
+        worst = {"r2_term": with_term, "r2_response": with_response, "estimate": estimate}
+        table = pd.DataFrame(worst | {"conf_low": estimate - margin, "conf_high": estimate + margin})
         table.index = pd.Index(list(others), name="as strong as")
         return table.iloc[np.argsort(-np.nan_to_num(bias, nan=np.inf), kind="stable")]
 

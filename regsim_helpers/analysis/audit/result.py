@@ -66,6 +66,11 @@ class Audit:
         """The labels of the fewest rows found whose removal tips the test; empty if half the rows do not."""
         return self._tipping.labels()
 
+    @property
+    def tipping_positions(self) -> list[int]:
+        """The same rows by their position in the table, from 0, for where labels repeat."""
+        return [] if self._tipping.places is None else self._tipping.places.tolist()
+
     @cached_property
     def tipping(self) -> pd.Series:
         """How many `rows` those are, and the refit without them.

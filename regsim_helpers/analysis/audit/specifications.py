@@ -58,15 +58,15 @@ def specifications(fit: Fit, controls: Controls, seed: int) -> pd.DataFrame:
         else:
             inside = _drawn(controls.terms, np.random.default_rng(seed))
             factors = [_fitted(part.moments, controls, inside) for part in fit.completed]
-    widths = np.array(controls.terms.widths, np.int16)
-    left_out = widths.sum() - np.einsum("ij,j->i", inside.view(np.int8), widths)
-    length, along, rss = np.moveaxis(factors, 1, 0)
-    estimate, variance = along / length, rss / (fit.df + left_out) / length**2
-    estimate, variance = rubin(estimate, variance) if len(factors) > 1 else (estimate[0], variance[0])
+    flags, widths = np.ascontiguousarray(inside.T), np.array(controls.terms.widths, np.int16)
+    left_out = widths.sum() - np.einsum("i,ij->j", widths, flags.view(np.int8))
+    estimates = np.array([along / length for length, along, _ in factors])
+    variances = np.array([rss / (fit.df + left_out) / length**2 for length, _, rss in factors])
+    estimate, variance = rubin(estimates, variances) if len(factors) > 1 else (estimates[0], variances[0])
     se = np.sqrt(variance)
     margin = se * critical_t(fit.df + np.arange(widths.sum() + 1), fit.level)[left_out]
-    columns = [*inside.T, estimate, se, estimate - margin, estimate + margin]
-    table = pd.DataFrame(dict(zip([*controls.labels, *VALUES], columns, strict=True)))
+    columns = [*flags, estimate, se, estimate - margin, estimate + margin]
+    table = pd.DataFrame(dict(zip([*controls.labels, *VALUES], columns, strict=True)), copy=False)
     table.attrs = {"exact": controls.exact}
     return table
 
@@ -96,7 +96,9 @@ def _every(moments: Moments, controls: Controls) -> tuple[np.ndarray, Array]:
     ]
     sets, scaled = (np.concatenate(parts, axis=-1) for parts in zip(*pieces, strict=True))
     own, response = moments.norms[[controls.column, -1]]
-    order = np.argsort(sets)
+    places = np.full(2 ** len(controls.names), -1)
+    places[sets] = np.arange(len(sets))
+    order = places[places >= 0]
     return sets[order], scaled.take(order, axis=1) * np.array([[own], [response], [response**2]])
 
 

@@ -11,7 +11,7 @@ from ...core.groups import group_count
 from ...core.moments import Array
 from ...core.threads import one_thread
 from ...core.tipping import Standing, by_chance, row_measures, search
-from ...errors import InputError
+from ...errors import InputError, Note, warn
 from ...model.fit import Fit
 from ...model.ordering import in_memory
 from ..inference.refitting import without_places
@@ -63,7 +63,11 @@ class Tipping:
         if self.places is None:
             return []
         model = self.fit.model
-        return model.labels()[pd.Index(model.places()).get_indexer(pd.Index(self.places))].tolist()
+        labels = model.labels()
+        chosen = labels[pd.Index(model.places()).get_indexer(pd.Index(self.places))]
+        if not labels.is_unique and labels.isin(chosen).sum() > len(chosen):
+            warn([Note("rows", "Other rows share the tipping rows' labels. Use tipping_positions.")])
+        return chosen.tolist()
 
     def table(self) -> pd.Series:
         after = pd.Series(np.nan, ["estimate", "conf_low", "conf_high", "p"])

@@ -28,7 +28,7 @@ def slope(term: str, found: pd.Series, fit: Fit, column: int) -> str:
 def intervals(table: pd.DataFrame, choice: str) -> str:
     known = table.dropna(subset="se")
     clear = (known.conf_low > 0) | (known.conf_high < 0)
-    verdict = f"The interval leaves out zero under {'every' if clear.any() else 'no'} kind of errors."
+    verdict = f"The interval {'leaves out' if clear.any() else 'holds'} zero under every kind of errors."
     if clear.any() and not clear.all():
         verdict = (
             f"The kind of errors decides: the interval leaves out zero under {listing(known.index[clear])}, "

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def averages(fit: Fit, requests: Sequence[Request]) -> list[Array]:
     """One pass over the rows serves all requests. A variable that enters once, as it is, needs none."""
     columns, rows = _Columns.of(fit), fit.sample.rows.source
     by_rows = [request for request in requests if columns.differ_by_row(request)]
-    found = {}
+    found: dict[Request, Any] = {}
     if by_rows:
         parts = [part for part in fit.model.each_chunk(partial(columns.sums, by_rows)) if part[0]]
         weight = sum(weight for weight, _ in parts)
@@ -99,12 +100,12 @@ class _Columns:
     def _set(self, focus: Focus, settings: np.ndarray, values: Values, weights: Array) -> Array:
         terms, names = self._terms(focus), {form.name for form in focus.forms}
         if any(len(form.inputs) > 1 for form in focus.forms):
-            sums = []
+            each = []
             for setting in settings:
                 column = {focus.key: np.full(len(weights), setting)}
                 changed = {form.name: form.read(focus.inputs(form, values) | column) for form in focus.forms}
-                sums.append(self._summed(terms, {**values, **changed}, weights, self.offset in names))
-            return np.array(sums)
+                each.append(self._summed(terms, {**values, **changed}, weights, self.offset in names))
+            return np.array(each)
         # Each column is a part that the setting decides, times a part that the row does.
         own = {form.name: form.read({focus.key: settings}) for form in focus.forms}
         sums = np.tile(self._summed(terms, values, weights, False, names), (len(settings), 1))
@@ -119,7 +120,7 @@ class _Columns:
     def _nudged(self, focus: Focus, values: Values, weights: Array) -> Array:
         sums = np.zeros(len(self.coding.names) + 1)
         for form in (form for form in focus.forms if form.levels is None):
-            change = np.ones(len(weights))
+            change: Array = np.ones(len(weights))
             if not is_plain(form):
                 change = derivative(form, focus.key, focus.inputs(form, values), values[form.name])
             changed = {**values, form.name: change}

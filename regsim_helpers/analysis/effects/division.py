@@ -44,7 +44,10 @@ class Division:
         """One model in which each of these segments has its own coefficients and absorbed effects."""
         design, levels = specification.design, tuple(self.sizes.index)
         variable = Variable(SEGMENT, itemgetter(SEGMENT), (SEGMENT,), levels)
-        terms = [(*term, SEGMENT) for term in [(), *specification.terms] if term or specification.intercept]
+        # A factor that stands in for the intercept leaves each segment one too.
+        lone = (specification.variables[term[0]] for term in specification.terms if len(term) == 1)
+        constant = specification.intercept or any(variable.levels for variable in lone)
+        terms = [(*term, SEGMENT) for term in [(), *specification.terms] if term or constant]
         return replace(
             self.restricted(specification, segments),
             dataset=_Segmented(specification.dataset, self._by_place(segments), levels, design.absorb),

@@ -238,5 +238,5 @@ def _test(estimates: Estimates, matrix: np.ndarray, segment_df: np.ndarray) -> t
         noise = width * (width + 1) * (1 - 1 / segments) ** 2 * np.sum(1 / segment_df)
         df = min(covariance.df, count * (count + 1) / noise)
         left = df - count + 1
-        p = np.maximum(p, f_p_value(f * left / df, count, left)) if left > 0 else np.nan
+        p = float(np.maximum(p, f_p_value(f * left / df, count, left))) if left > 0 else np.nan
     return f, count, float(p)

@@ -31,7 +31,9 @@ class Effects:
     def table(self) -> pd.DataFrame:
         fit, width = self.fit, self.fit.everything.p + 1
         requests = [Request(f, self._compared(f), f.continuous) for f in self.variables.values()]
-        labels, slopes, changes = [], [np.empty((0, width))], [np.empty((0, width))]
+        labels: list[tuple] = []
+        changes: list[Array] = [np.empty((0, width))]
+        slopes = changes.copy()
         for request, rows in zip(requests, self._averages(requests), strict=True):
             focus, (low, high, *_) = request.focus, [*request.settings, np.nan]
             if focus.levels:

@@ -13,7 +13,7 @@ from ...core.rank import relations
 from ...errors import InputError, Note, warn
 from ...model.fit import Fit, FittedRows
 from ...model.usable_rows import usable_rows
-from ...reading import Chunk, Dataset, ReadOptions, labels_key, open_table
+from ...reading import Chunk, ReadOptions, labels_key, open_table
 from ...text import counted, quoted
 from .smearing import Smearing
 
@@ -55,14 +55,18 @@ def predict(fit: Fit, seen: Reach, new: Any, options: ReadOptions, own_units: bo
     ours = {table.resolve(name): name for name in inputs}
     like = {theirs: specification.dataset.columns[name] for theirs, name in ours.items()}
     absorbed = {table.resolve(name): name for name in specification.design.absorb}
+    like |= {labels_key(t): specification.dataset.columns[labels_key(name)] for t, name in absorbed.items()}
     dataset = table.read(list(ours) or table.names[:1], like=like, as_labels=list(absorbed))
-    effects = _effects(fit, dataset, absorbed)
+    effects = _absorbed_effects(fit)
 
     def of_chunk(chunk: Chunk) -> pd.DataFrame:
         rows = Chunk(chunk.labels, {ours[name]: chunk.values[name] for name in ours})
         found = _predict(fit, seen, rows, smearing.variance if smearing else 0)
-        if effects:
-            found["fit"] += sum(values[chunk.values[key]] for key, values in effects.items())
+        for theirs, name in absorbed.items():
+            codes = chunk.values[labels_key(theirs)]
+            for code in codes[(codes >= 0) & np.isnan(effects[name][codes])][:1]:
+                raise _unseen(like[labels_key(theirs)].levels[code], name)
+            found["fit"] += effects[name][codes]
             found[VALUES[1:]], found[FLAGS] = np.nan, False
         return found
 
@@ -90,19 +94,15 @@ def _precision_weights(fit: Fit) -> str | None:
     return None if fit.specification.design.survey else fit.specification.weights
 
 
-def _effects(fit: Fit, new: Dataset, names: Mapping[str, str]) -> dict[str, Array]:
-    """By each absorbed column's key in the new rows: the effect of each of its levels, then NaN for a gap."""
-    by_code = fit.model.absorbed.by_level(fit.kept, fit.ols.slopes) if fit.model.absorbed else {}
-    effects = {}
-    for theirs, name in names.items():
-        fitted, levels = (
-            fit.specification.dataset.columns[labels_key(name)].levels,
-            new.columns[labels_key(theirs)].levels,
+def _absorbed_effects(fit: Fit) -> dict[str, Array]:
+    """By absorbed column: the effect of each level, or NaN if it had no row; then NaN for a gap."""
+    columns, effects = fit.specification.dataset.columns, {}
+    tables = [t.model.absorbed.by_level(t.kept, t.ols.slopes) for t in fit.completed if t.model.absorbed]
+    for name in fit.specification.design.absorb:
+        effects[name] = np.full(len(columns[labels_key(name)].levels) + 1, np.nan)
+        effects[name][list(tables[0][name])] = np.mean(
+            [list(table[name].values()) for table in tables], axis=0
         )
-        known = {fitted[code]: value for code, value in by_code[name].items()}
-        for level in (level for level in levels if level not in known):
-            raise _unseen(level, name)
-        effects[labels_key(theirs)] = np.array([*(known[level] for level in levels), np.nan])
     return effects
 
 

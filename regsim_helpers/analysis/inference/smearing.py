@@ -54,7 +54,7 @@ class Smearing:
         knots = known if len(known) <= KNOTS else np.linspace(known[0], known[-1], KNOTS)
         means = [np.average(self.inverse(knot + self.residuals), weights=self.weights) for knot in knots]
         if len(knots) < 2:
-            return np.where(np.isfinite(predictions), [*means, np.nan][0], np.nan)
+            return np.where(np.isfinite(predictions), np.sum(means), np.nan)
         from scipy.interpolate import CubicSpline
 
         return CubicSpline(knots, means)(predictions)
