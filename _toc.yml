@@ -22,6 +22,8 @@ parts:
       - file: book/manual/files
       - file: book/manual/designs
       - file: book/manual/gaps
+      - file: book/manual/effects
+      - file: book/manual/audit
       - file: book/manual/importance
       - file: book/manual/selection
       - file: book/manual/report

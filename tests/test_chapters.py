@@ -24,6 +24,7 @@ OTHER_PARAMETERS = dict.fromkeys(["01", "02", "03", "04", "05", "06"], SMALL_STU
     "10": {"resamples": 50, "seed": 2},
     "11": {"level": 0.7, "reps": 20, "seed": 2, "hidden": 0},
     "11a": {"groups": [6], "size": 8, "rhos": [0.7], "reps": 20, "seed": 2},
+    "11b": {"level": 0.9, "seed": 2},
     "11c": {"segment": "education", "leading": 2, "resamples": 20, "reps": 3, "seed": 2},
     "12": SMALL_STUDY,
     "13": {"rhos": [0.0], "sigma": 20, "n": 200, "reps": 20, "resamples": 50, "seed": 3},
