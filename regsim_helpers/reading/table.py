@@ -170,5 +170,5 @@ def open_table(data: Any, wanted: Sequence[str], options: ReadOptions = ReadOpti
     return Table(open_source(data, list(map(str, wanted)), options), options)
 
 
-def _recoding(values: Mapping[Any, Any]) -> dict[str, str | None]:
-    return {cell_text(old).strip(): None if pd.isna(new) else cell_text(new) for old, new in values.items()}
+def _recoding(new: Mapping[Any, Any]) -> dict[str, str | None]:
+    return {cell_text(old).strip(): None if pd.isna(to) is True else cell_text(to) for old, to in new.items()}

@@ -48,6 +48,7 @@ def test_numbers(read, cells, values):
         ("$900,000|$1.2m|$950,000", r'units.*"\$1.2m"'),
         ("1.5|90 min|2", 'units.*"90 min"'),
         ("25.3%|0.21|0.3", "units"),
+        ('mill|"|dock', "ditto"),
         ("15/03/55|20/04/05", "century"),
     ],
 )

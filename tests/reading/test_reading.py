@@ -65,6 +65,7 @@ def test_a_file_as_people_save_it_gives_the_clean_columns(read, text, removed):
         ("y,x,g\n1,,a\n2,NA,b\n", '"x" is empty'),
         ("y,x,g\n" + "".join(f"1,{n},a{n}\n" for n in range(501)), "500 levels.*absorb="),
         ("y,x,g\n", "no rows"),
+        ("y,x,g\nND,ND,a\n" + ROWS * 3 + "ND,5,b\n", r'"ND" \(2 rows, first in row 2'),
         ('g\tx\ty\nmill\t1\t2\n"\t2\t3\n"\t3\t6\ndock\t4\t7\n', "ditto mark .* row 3"),
         ('g,x,y\nmill,1,2\n",",3\n', "ditto mark .* row 3"),
         ('y,x,g\n1,2,mill\n2,3,"\n3,5,"\n', "ditto mark .* row 3"),

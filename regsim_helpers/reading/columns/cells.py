@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -18,21 +17,21 @@ PADDING = " \t\r\n\0\u00a0\u2007\u202f\u200b\u3000\ufeff"
 WRITTEN_GAP = r"^(?:NA|NaN|nan|NULL|null|<NA>|NaT|\\N)$"
 TYPED_GAP = r"^(?i:n/a|n\.a\.?|na|nan|null|missing|\?+|\.+|…|:|[-–—]+|#N/A|#NV|#[A-Z/0]+[!?]|#{3,})$"
 
-# GAP is a gap as programs write it, which passes in silence among numbers. MARK is one as people type it.
-Role = IntEnum("Role", ["BLANK", "GAP", "MARK", "NUMBER", "DATE", "WORD"])
+
+class Role:
+    """What a cell is. Programs write a GAP, and people type a MARK. NumPy is slow to compare an enum."""
+
+    BLANK, GAP, MARK, NUMBER, DATE, WORD = range(6)
 
 
 @dataclass(frozen=True)
 class Texts:
-    """Cells as positions among their different texts, each parsed once. The last is null, for an empty cell.
-
-    `stored` is "text" or "category" in a typed source. `given` are the texts that the user supplied.
-    """
+    """Cells as positions among their different texts, each parsed once. The last is null, for no text."""
 
     codes: np.ndarray
     texts: pa.Array
-    stored: str = ""
-    given: tuple[int, ...] = ()
+    stored: str = ""  # "text" or "category" in a typed source.
+    given: tuple[int, ...] = ()  # The texts that the user supplied.
 
     @classmethod
     def of(cls, codes: np.ndarray, texts: pa.Array, stored: str = "") -> "Texts":
@@ -55,8 +54,9 @@ class Texts:
     @cached_property
     def text_roles(self) -> np.ndarray:
         roles = np.where(np.isnan(self.numerals[0]), Role.WORD, Role.NUMBER).astype(np.int8)
-        roles[pc.equal(self.texts, "").fill_null(True).to_numpy(zero_copy_only=False)] = Role.BLANK
-        words = np.flatnonzero(roles == Role.WORD)
+        roles[~(np.asarray(pc.binary_length(self.texts)) > 0)] = Role.BLANK
+        if not (words := np.flatnonzero(roles == Role.WORD)).size:
+            return roles
         # The pattern of dates takes long to compile, so a cheaper one first rules out most columns.
         dated = words[matches(self.texts.take(words), r"[0-9].*[0-9]")]
         roles[dated[matches(self.texts.take(dated), DATE)]] = Role.DATE
@@ -102,15 +102,12 @@ class Texts:
 
 @dataclass(frozen=True)
 class Numbers:
-    """Cells that are all numbers or gaps. `stored` is "date" or "duration" if they are days.
-
-    `origin` is their typed column, which keeps every digit. `style` is given if they were parsed from text.
-    """
+    """Cells that are all numbers or gaps."""
 
     values: np.ndarray
-    stored: str = ""
-    origin: pd.Series | None = None
-    style: Style | None = None
+    stored: str = ""  # "date" or "duration" if they are days.
+    origin: pd.Series | None = None  # Their typed column, which keeps every digit.
+    style: Style | None = None  # Only if they were parsed from text.
 
     @cached_property
     def as_texts(self) -> Texts:

@@ -35,8 +35,7 @@ _PERIOD = r"(?i)^(\d{4})[- /:]?([QMW]|/)(\d\d?)$|^(Q)([1-4])[- /]?(\d{4})$"
 
 
 def date_signs(dates: pa.Array) -> set[str]:
-    """What the dates show: "day" first, "month" first or "either"; the centuries "19" and "20" of short
-    years; and "date" unless all could be seasons, as 2011-12 could."""
+    """The order ("day", "month", "either"), short years ("19", "20"), and "date" unless all are seasons."""
     year_last = dates.filter(matches(dates, YEAR_LAST))
     over_twelve = r"(?:1[3-9]|[23]\d)"
     # Nobody puts the month first between points.

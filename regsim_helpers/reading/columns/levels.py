@@ -86,6 +86,8 @@ def check_factor(name: str, tally: Tally, levels: dict[str, str]) -> list[Note]:
             f"{column} has numbers that are stored as text. Convert it with pd.to_numeric, name its other "
             f"texts in missing or recode, or write {as_factor(name)} for a factor."
         )
+    if not tally.stored and levels.keys() & {'"', "〃"}:
+        raise InputError(f"{column} has ditto marks. Write the values out.")
     if tally.too_many or len(set(levels.values())) > limits.FACTOR_LEVELS:
         raise too_many_levels(name)
     if pairs := [f"{shown(text)} as {shown(level)}" for text, level in levels.items() if text != level]:

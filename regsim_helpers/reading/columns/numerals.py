@@ -69,8 +69,8 @@ def parse_numerals(texts: pa.Array) -> tuple[np.ndarray, np.ndarray, dict[int, s
     values[plain] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
     marks = Style.POINT * matches(digits, r"\.") + Style.COMMA * matches(digits, ",")
     styles[plain] = marks + 2 * matches(digits, EITHER_WAY)
-    rest = rest[matches(texts.take(rest), "[0-9０-９]|(?i:true|false|inf)")]
-    rest = rest[matches(texts.take(rest), f"{MAY_BE_DRESSED}|{CLOCK}|^[-+]?[A-Za-z]+$")]
+    for pattern in "[0-9０-９]|(?i:true|false|inf)", f"{MAY_BE_DRESSED}|{CLOCK}|^[-+]?[A-Za-z]+$":
+        rest = rest[matches(texts.take(rest), pattern)] if rest.size else rest
     for position, text in zip(rest.tolist(), texts.take(rest).to_pylist(), strict=True):
         if number := _undress(text):
             values[position], styles[position], units[position] = number

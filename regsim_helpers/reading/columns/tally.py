@@ -21,8 +21,8 @@ class Tally:
     """The evidence on what a column means."""
 
     stored: str = ""
-    roles: Counter[Role] = field(default_factory=Counter)
-    examples: dict[str, tuple[Role, object]] = field(default_factory=dict)  # With the first row of each.
+    roles: Counter[int] = field(default_factory=Counter)
+    examples: dict[str, tuple[int, object]] = field(default_factory=dict)  # With the first row of each.
     spellings: Counter[str] = field(default_factory=Counter)  # Only the examples, if `too_many`.
     too_many: bool = False
     values: set[float] = field(default_factory=set)  # As long as there are few.
@@ -37,7 +37,7 @@ class Tally:
         """Cells that are a value in any kind of column."""
         return self.roles[Role.NUMBER] + self.roles[Role.DATE] + self.roles[Role.WORD]
 
-    def texts(self, *roles: Role) -> list[str]:
+    def texts(self, *roles: int) -> list[str]:
         return [text for text, (role, _) in self.examples.items() if role in roles]
 
     def add(self, later: "Tally") -> None:
@@ -62,7 +62,7 @@ def tally_of(cells: Cells, labels: pd.Index) -> Tally:
         tally.values = set(numbers[:HEAD].tolist())
         if not tally.fractions:
             tally.spans = [(numbers.min(), numbers.max(), bool((numbers[1:] > numbers[:-1]).all()))]
-        if len(tally.values) <= FEW_VALUES:
+        if len(tally.values) <= FEW_VALUES and len(numbers) > HEAD:
             tally.values = set(pd.unique(numbers)[: FEW_VALUES + 1].tolist())
     return tally
 
@@ -87,19 +87,20 @@ def _of_texts(cells: Texts, labels: pd.Index) -> Tally:
     tally = Tally(cells.stored, too_many=used.sum() > 4 * limits.FACTOR_LEVELS)
     # Every category is listed, even one unused here, so that their order survives the batches.
     listed = (used | (cells.stored == "category")) & (not tally.too_many)
-    for role in map(Role, np.unique(roles[used])):
+    for role in set(roles[used].tolist()):
         codes = np.flatnonzero(used & (roles == role))
         tally.roles[role] = int(counts[codes].sum())
         for code in codes[: 1 if role in (Role.NUMBER, Role.DATE) else EXAMPLES]:
             tally.examples[texts[code].as_py()], listed[code] = (role, labels[first[code]]), True
     for text, count in zip(texts.filter(listed).to_pylist(), counts[listed].tolist(), strict=True):
         tally.spellings[text] = tally.spellings.get(text, 0) + count
-    del tally.spellings[None]  # type: ignore[arg-type]
+    del tally.spellings[None]
     if tally.roles[Role.DATE] and not cells.stored:
         tally.signs = date_signs(texts.filter(used & (roles == Role.DATE)))
     tally.signs |= {"dressed"} if units else set()
     # Zero is the same in every unit and style, and the user's own values have neither.
-    telling = np.setdiff1d(np.flatnonzero(used & (roles == Role.NUMBER) & (values != 0)), cells.given, True)
+    used[list(cells.given)] = False
+    telling = np.flatnonzero(used & (roles == Role.NUMBER) & (values != 0))
     for style, at in zip(*np.unique(styles[telling], return_index=True), strict=True):
         tally.styles[Style(style)] = texts[telling[at]].as_py()
     by_unit = {units.get(code, ""): code for code in (telling[::-1] if units else telling[:1]).tolist()}

@@ -22,9 +22,9 @@ def blank_rows(columns: Sequence[Cells]) -> np.ndarray:
 
 
 def find_non_data(
-    store: Store, names: Sequence[str], quantities: Collection[int], recoded: Collection[str]
+    store: Store, names: Sequence[str], quantities: Collection[int], data: Collection[str]
 ) -> dict[str, list[int]]:
-    """Their labels, by what they are. A word is misplaced among `quantities`, unless it is `recoded`."""
+    """Their labels, by what they are. A word is misplaced among `quantities`, unless it is known `data`."""
     found: dict[str, list[int]] = {}
     under_header, header = 0, [folded(name) for name in names if not name.startswith("Unnamed: ")]
     for batch in store.batches(range(len(names))):
@@ -40,7 +40,7 @@ def find_non_data(
             set_apart = misplaced > 1 and not at_end and label - 1 not in batch.labels
             if keys == header:
                 kind, under_header = "repeated header", position + 1
-            elif any(text in recoded or re.search(_BOUND, text) for text in texts):
+            elif not prose and any(text in data or re.search(_BOUND, text) for text in texts):
                 continue
             elif position == under_header and like_units:
                 kind, under_header = "row of units", position + 1

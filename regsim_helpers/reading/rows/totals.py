@@ -45,17 +45,15 @@ def find_totals(
     for at in list(decimals)[:: 1 if labels else max(1, len(decimals) // SUMMED_COLUMNS)]:
         column = np.concatenate([batch.cells[at].numbers(decimals[at]) for batch in store.batches([at])])
         votes = votes + _votes(column, rows, labels)
-    votes_of, stated = (
-        dict(zip(rows.tolist(), votes.T.tolist(), strict=True)),
-        [last] if last_row == "total" else [],
-    )
-    found = [row for row, label in labels.items() if _adds_up(label, *votes_of[row])]
+    votes_of = dict(zip(rows.tolist(), np.transpose(votes).tolist(), strict=True))
+    stated = [last] if last_row == "total" else []
+    found = [row for row, label in labels.items() if _adds_up(label, votes_of[row])]
     # A level may add up by chance now and then, but a total's label does so as a rule, down to the last rows.
     hits, occurrences = Counter(labels[row] for row in found), Counter(labels.values())
     found = [row for row in found if 4 * hits[labels[row]] > 3 * occurrences[labels[row]]] + stated
     closed = all(row in labels for row in range(max(found, default=0) + 1, last + 1))
     totals = sorted(row for row in found if closed or row == 0)
-    unmarked = {row for row in (0, last) if last > 2 and _adds_up(None, *votes_of[row])} - set(totals)
+    unmarked = {row for row in (0, last) if last > 2 and _adds_up(None, votes_of[row])} - set(totals)
     if last in unmarked and not last_row:
         raise InputError(
             f"Row {index[last]}, the last, adds up the rows above it, but nothing marks it as a total. "
@@ -65,8 +63,9 @@ def find_totals(
     return index[totals].tolist(), index[sorted((named - set(totals)) | (unmarked - {last}))].tolist()
 
 
-def _adds_up(label: str | None, filled: int, agreeing: int, summed: int, digits: float) -> bool:
+def _adds_up(label: str | None, votes: Any) -> bool:
     """Beside its sums, a total may hold means, keys and ratios."""
+    filled, agreeing, summed, digits = votes
     most, telling = 2 * agreeing > filled, digits >= SUM_DIGITS
     if label is None:
         return most and telling and summed >= min(2, filled)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from statistics import mode
@@ -98,7 +98,7 @@ class Delimited(Written):
             shown = tally.styles.keys() - {Style.BARE}
             alike = (Style.COMMA, Style.EITHER_COMMA) if mark == "," else (Style.POINT, Style.EITHER_POINT)
             if plain and position not in self.as_text and (not shown or (mark and shown <= set(alike))):
-                yield position, alike[0] if shown else Style.BARE
+                yield position, alike[0] if shown or self.convention.separator == "," else Style.BARE
 
     def _check_unnamed(self, tallies: list[Tally]) -> None:
         """Ticks under a survey's question have few values, or a second row of names. Split numbers do not."""
@@ -122,10 +122,9 @@ def _encoding(file: File) -> str:
 
 def _layout(lines: list[str], separator: str, wanted: Sequence[str], stated: int | None) -> tuple[Any, ...]:
     """The first rows and their header under one separator, after how well they make a table."""
-    try:
+    rows = []
+    with suppress(csv.Error):
         rows = list(split_rows(lines, separator))
-    except csv.Error:
-        rows = []
     if (header := find_header(rows, wanted, stated)) is None:
         return (-1,), separator, rows, None
     width, body = len(header.cells), [row for row in rows[header.position + 1 :] if any(row)]

@@ -40,9 +40,11 @@ class Written(Source):
         decimals = {at: self.convention.decimal(tallies[at]) for at in kinds if kinds[at] == "number"}
         has_commas = any(Style.COMMA in tallies[at].styles for at in decimals)
         self.convention = replace(self.convention, has_commas=has_commas)
-        recoded = {cell_text(old) for values in (self.options.recode or {}).values() for old in values}
+        data = {cell_text(old) for values in (self.options.recode or {}).values() for old in values}
+        for name, tally in zip(self.names, tallies, strict=True):  # Units recur only as often as the header.
+            data |= {w for w in tally.texts(Role.WORD) if tally.spellings[w] > 1 + tally.spellings[name]}
         quantities = {at for at in kinds if kinds[at] != "factor"}
-        store = self._without(store, find_non_data(store, self.names, quantities, recoded))
+        store = self._without(store, find_non_data(store, self.names, quantities, data))
         if decimals and store.lengths and self.has_totals:
             labelling = [at for at in kinds if at not in decimals or tallies[at].roles[Role.WORD] or not at]
             totals, doubtful = find_totals(store, decimals, labelling, self.options.last_row)
