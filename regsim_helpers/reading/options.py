@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import InputError, whole_number
 
+LAST_HEADER_ROW = 100_000  # The rows above a header are held in memory.
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -48,6 +49,8 @@ class ReadOptions:
             raise InputError('recode must give new values by column, such as {"children": {"5+": 5}}.')
         if self.header_row is not None:
             object.__setattr__(self, "header_row", whole_number("header_row", self.header_row, 1))
+        if (self.header_row or 0) > LAST_HEADER_ROW:
+            raise InputError(f"header_row must be at most {LAST_HEADER_ROW:,}.")
         try:
             "a".encode(str(self.encoding or "utf-8"))
         except (LookupError, ValueError):

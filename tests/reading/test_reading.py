@@ -88,6 +88,11 @@ def test_folders_and_missing_or_damaged_files_are_refused(tmp_path):
             open_table(tmp_path / name, ["y"])
 
 
+def test_an_absurd_header_row_is_refused(read):
+    with pytest.raises(InputError, match="at most"):
+        read(CLEAN, header_row=10**30)
+
+
 def test_options_settle_marks(read):
     text = "y;x;g\n1;1.234;a\n-999;2.500;b\n"
     assert read(text, decimal=",").frame.x.tolist() == [1234, 2500]
