@@ -20,14 +20,15 @@ parts:
       - file: book/manual/install
       - file: book/manual/analyze
       - file: book/manual/files
+      - file: book/manual/formulas
       - file: book/manual/designs
       - file: book/manual/gaps
       - file: book/manual/effects
       - file: book/manual/audit
+      - file: book/manual/side-by-side
       - file: book/manual/importance
       - file: book/manual/selection
       - file: book/manual/report
-      - file: book/manual/side-by-side
       - file: book/manual/simulate
       - file: book/manual/notebooks
       - file: book/manual/command-line

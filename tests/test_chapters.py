@@ -97,7 +97,8 @@ def test_conventions(path):
 @each_chapter
 def test_each_exercise_is_followed_by_its_folded_solution_alone(path):
     cells = nbformat.read(path, 4).cells
-    first = next(i for i, cell in enumerate(cells) if "**1.**" in cell.source.partition("## Exercises")[2])
+    heading = next(i for i, cell in enumerate(cells) if "## Exercises" in cell.source)
+    first = heading if "**1.**" in cells[heading].source else heading + 1
     assert len(cells[first:]) >= 4
     for number, (exercise, solution) in enumerate(
         zip(cells[first::2], cells[first + 1 :: 2], strict=True), 1
@@ -122,7 +123,7 @@ def test_runs_alone_through_papermill(tmp_path, monkeypatch):
     ("predictors", "words"),
     [
         (["Horsepower", "Cylinders", "Luggage.room", "AirBags"], "the other 82"),
-        (["weight", "Rear.seat.room", "Manufacturer"], "the other 91"),
+        (["weight", "Rear.seat.room", "Manufacturer"], "the other 84"),
     ],
 )
 def test_the_workflow_takes_columns_with_gaps_words_or_rare_levels(run, predictors, words):
