@@ -48,9 +48,8 @@ def whole_files(paths: Sequence[Path], inputs: Sequence[Path | None] = ()) -> It
     except OSError as error:
         if error.errno not in NO_ROOM:
             raise
-        raise InputError(
-            f"Cannot write {listing(map(quoted, paths))}: {os.strerror(error.errno)}."
-        ) from error
+        reason = os.strerror(error.errno)
+        raise InputError(f"Cannot write {listing(map(quoted, paths))}: {reason}.") from error
 
 
 def _publish(drafts: Sequence[IO[bytes]], paths: Sequence[Path], cleanup: ExitStack) -> None:

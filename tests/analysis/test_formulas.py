@@ -1,5 +1,7 @@
 """A formula means what it means in R, or is refused. It never runs code."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,6 +42,8 @@ def test_the_left_side_is_arithmetic(d, left):
         ("I(g %in% c('a', 'c'))", lambda d: d.g != "b"),
         ("I(log(x - 9) > 0)", lambda d: (1 * (d.x > 10)).where(d.x > 9)),
         ("I(-x^2)", lambda d: -(d.x**2)),
+        ("I((x > 9).astype(int))", lambda d: d.x > 9),
+        ("poly(x, 1, raw=True)", lambda d: d.x),
         ("{x / z}", lambda d: d.x / d.z),
         ("log(x, 2)", lambda d: np.log2(d.x)),
         ("np.maximum(x - 10, 0)", lambda d: (d.x - 10).clip(0)),
@@ -55,6 +59,11 @@ def test_expressions_fit_and_predict(d, term, values):
     analysis = rs.analyze(d, f"y ~ {term}")
     assert_fits(analysis, d.y, values(d))
     assert_allclose(analysis.predict(d.head(9))["fit"], analysis.rows.fitted.reindex(range(9)))
+
+
+def test_an_analysis_with_expressions_can_be_pickled(d):
+    analysis = rs.analyze(d, "log(y) ~ bs(x, df=4) + C(z > 9) + offset(z / 9)", where="t > 3")
+    assert_allclose(pickle.loads(pickle.dumps(analysis)).predict(d)["fit"], analysis.predict(d)["fit"])
 
 
 def test_the_sas_contrast_compares_with_the_last_level(d):
@@ -214,3 +223,10 @@ def test_rows_outside_a_condition_serve_as_lags_unless_they_are_another_series(d
     assert_fits(
         rs.analyze(d.assign(t=d.t // 3), "y ~ lag(x)", time="t", where="g == 'b'"), one.y, one.x.shift()
     )
+
+
+def test_a_column_named_like_an_expression_is_not_taken_for_it(d):
+    d = d.rename(columns={"z": "log(x)"})
+    assert_fits(rs.analyze(d, "y ~ `log(x)`"), d.y, d["log(x)"])
+    with pytest.raises(rs.InputError, match="Rename"):
+        rs.analyze(d, "y ~ `log(x)` + log(x)")

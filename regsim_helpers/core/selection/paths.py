@@ -15,8 +15,11 @@ import numpy as np
 from ..moments import Array
 from ..threads import one_thread
 
+# The elastic net is half lasso and half ridge, as in scikit-learn by default.
 L1_RATIO = 0.5
+# With more components, PLS is nearly least squares, which is shown beside it.
 MOST_COMPONENTS = 30
+# Coordinate descent that needs more sweeps is on collinear columns, where the exact path is quicker.
 MOST_SWEEPS = 2000
 
 

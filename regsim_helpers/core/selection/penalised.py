@@ -12,7 +12,9 @@ from .cross_validation import mean_rows
 from .paths import elastic_net, lars, solving
 from .products import matrix_vector
 
+# This many halves give how often a term is kept to within about 0.05.
 HALVES = 100
+# Well above a half, which a term would reach by chance at the edge of the penalty.
 STABLE = 0.8
 # The penalty when there is no noise to set it by.
 LEAST_PENALTY = 1e-6

@@ -9,6 +9,7 @@ from ..reference_matrix import standardised_reference_correlations
 from .candidates import PERFECT, Candidates, Choice, ranked, settled
 from .submodel import Submodel
 
+# The customary level, whatever that of the intervals.
 SIGNIFICANCE = 0.05
 
 

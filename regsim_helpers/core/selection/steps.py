@@ -7,6 +7,7 @@ from ..moments import Array
 from .candidates import Candidates, Choice, Mask, criterion, settled
 from .submodel import Submodel
 
+# What AIC charges for a column.
 AIC_PRICE = 2
 
 

@@ -13,6 +13,7 @@ from ..moments import Array
 from ..term_sets import Terms, members, set_of
 from .records import Records
 
+# Numbers in a batch of nodes: enough to keep NumPy busy, few enough that new records soon prune the rest.
 BATCH = 2**18
 # Keeps a difference of nearly equal numbers clear of their rounding.
 MARGIN = 1e-5

@@ -1,7 +1,7 @@
 """From a syntax tree to a function of a table's columns. Only what `functions` lists can be called."""
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial, reduce
@@ -18,7 +18,7 @@ from ...reading import Dataset
 from ...text import quoted
 from ..ordering import STEP
 from .derived import Derived, Extended, gathered, origins
-from .functions import CONSTANTS, CONTRASTS, FUNCTIONS, LEARNING, OPERATORS, ROW_BY_ROW, SUMMARIES
+from .functions import BY_NAME, CONSTANTS, CONTRASTS, FUNCTIONS, LEARNING, OPERATORS, ROW_BY_ROW, SUMMARIES
 from .syntax import Code
 
 Values = Mapping[str, np.ndarray]
@@ -45,7 +45,6 @@ class Call:
     """A function of columns, constants and other calls. `name` is its name or its operator's."""
 
     name: str
-    function: Callable[..., Any]
     arguments: tuple[Any, ...]
     keywords: Mapping[str, Any] = field(default_factory=dict)
 
@@ -57,7 +56,7 @@ class Call:
     def __call__(self, values: Values) -> Any:
         arguments = [part(values) if varies(part) else part for part in self.arguments]
         keywords = {key: part(values) if varies(part) else part for key, part in self.keywords.items()}
-        return self.function(*arguments, **keywords)
+        return BY_NAME[self.name](*arguments, **keywords)
 
 
 def varies(part: Any) -> bool:
@@ -132,22 +131,22 @@ class Compiler:
     def _call(self, node: ast.expr, name: str, arguments: list[ast.expr], keywords: list[ast.keyword]) -> Any:
         if name in ("C", "factor", "offset"):
             raise InputError(f"{name}(…) must stand by itself among the terms.")
-        function = FUNCTIONS[one_of("function", name, FUNCTIONS)]
+        one_of("function", name, FUNCTIONS)
         given = tuple(map(self.compile, arguments))
         named = {str(keyword.arg): self.compile(keyword.value) for keyword in keywords}
         _check_arguments(name, len(given) + (name not in ROW_BY_ROW | SUMMARIES), named)
         if name in ROW_BY_ROW:
-            return _folded(Call(name, function, given, named))
+            return _folded(Call(name, given, named))
         if not (given and varies(given[0])) or any(map(varies, [*given[1:], *named.values()])):
             raise ValueError(f"{name} takes a column, and then only constants")
         values = {key: gathered(self.dataset, itemgetter(key)) for key in given[0].inputs}
         if name in SUMMARIES:
-            return Call(name, function, given, named)(values)
+            return Call(name, given, named)(values)
         if name in LEARNING:
-            learnt = Call(name, partial(function, {}), given, named)
+            learnt = Call(name, ({}, *given), named)
             learnt(values)
             return learnt
-        result = Call(name, partial(function, self._steps(values)), given, named)(values)
+        result = Call(name, (self._steps(values), *given), named)(values)
         return self._derived(self.code.spelled(node), result, origins(self.dataset, values))
 
     def _steps(self, values: Values) -> np.ndarray:
@@ -168,7 +167,7 @@ class Compiler:
 
 
 def _operation(op: ast.AST, *arguments: Any) -> Any:
-    return _folded(Call(type(op).__name__, OPERATORS[type(op)], arguments))
+    return _folded(Call(type(op).__name__, arguments))
 
 
 def _folded(call: Call) -> Any:

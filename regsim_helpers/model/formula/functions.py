@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...errors import InputError, find, whole_number
+from ...errors import InputError, find, one_of, whole_number
 from ...text import quoted
 from ..specification import level_name
 from .formulaic_adapter import transformed
@@ -55,6 +55,12 @@ def _not(x: Any) -> np.ndarray:
     return _truth(numbers(x) == 0, x)
 
 
+def _as_truths(x: Any) -> pd.Categorical:
+    return pd.Categorical.from_codes(
+        np.nan_to_num(numbers(x), nan=-1).astype(int), pd.Index(["False", "True"])
+    )
+
+
 def _among(x: Any, values: Any) -> np.ndarray:
     values = values if isinstance(values, list) else [values]
     if not isinstance(x, pd.Categorical):
@@ -94,7 +100,8 @@ def _learning(name: str, **defaults: Any) -> Callable[..., np.ndarray]:
     def transform(state: dict[str, Any], x: Any, *arguments: Any, **keywords: Any) -> np.ndarray:
         x = numbers(x)
         known = np.isfinite(x)
-        if name in BASES and not state:
+        if name in BASES and "checked" not in state:
+            state["checked"] = True
             _check_basis(name, x[known], [*arguments, *map(keywords.get, ("df", "degree"))])
         values = transformed(name, state, x[known], *arguments, **(defaults | keywords))
         values = values.reshape(len(values), -1) if len(values) else values
@@ -141,6 +148,7 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Or: _either,
     ast.And: lambda x, y: _not(_either(_not(x), _not(y))),
 }
+TYPES = ["int", "float"]
 NUMPY_NAMES = """log2 log10 log1p exp exp2 expm1 sqrt cbrt square power abs sign floor ceil minimum maximum
     sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arctanh""".split()  # noqa: SIM905
 
@@ -154,6 +162,7 @@ ROW_BY_ROW: dict[str, Callable[..., Any]] = {
     "where": _where,
     "ifelse": _where,
     "isin": _among,
+    "astype": lambda x, kind: np.trunc(numbers(x)) if one_of("type", kind, TYPES) == "int" else numbers(x),
 }
 # One number from a whole column.
 SUMMARIES: dict[str, Callable[..., float]] = {
@@ -178,9 +187,11 @@ OVER_TIME: dict[str, Callable[..., Any]] = {
     "diff": lambda steps, x, k=1: numbers(x) - _lag(steps, x, k),
 }
 FUNCTIONS = ROW_BY_ROW | SUMMARIES | LEARNING | OVER_TIME
+# A compiled expression holds only names from here, so that it can be pickled.
+BY_NAME = FUNCTIONS | {op.__name__: function for op, function in OPERATORS.items()} | {"truths": _as_truths}
 
 # The names of contrasts are constants too, so that `C(x, Sum)` is not refused as an unknown column.
 CONTRASTS = ["Treatment", "Sum", "Helmert", "Diff", "Poly"]
 CONTRASTS += [f"contr.{name}" for name in ["treatment", "SAS", "sum", "helmert", "diff", "poly"]]
-CONSTANTS = {"True": True, "TRUE": True, "False": False, "FALSE": False, "None": None}
-CONSTANTS |= {"pi": np.pi, "np.pi": np.pi, **dict.fromkeys(CONTRASTS)}  # type: ignore[dict-item]
+CONSTANTS: dict[str, Any] = {"True": True, "TRUE": True, "False": False, "FALSE": False, "None": None}
+CONSTANTS |= {"pi": np.pi, "np.pi": np.pi, **{name: name for name in TYPES}, **dict.fromkeys(CONTRASTS)}

@@ -40,8 +40,12 @@ def from_formula(table: Table, formula: str, design: Design) -> Specification:
     unordered = ""
     if (design.cluster or design.absorb) and not design.time:
         unordered = "A lag must not run from one group into the next. Name the time and the cluster."
-    wanted = {text for term in terms for text in term}
-    by_text = {code.text: code for code in [*rest, *codes] if code.text in wanted}
+    by_text = {code.text: code for code in [*rest, *codes]}
+    for code in [*rest, *codes]:
+        if code.columns != by_text[code.text].columns:
+            raise InputError(
+                f"Two of the model's variables would be called {quoted(code.text)}. Rename a column."
+            )
     variables = {}
     for text in dict.fromkeys(text for term in terms for text in term):
         variables[text], dataset = bind(by_text[text], dataset, unordered)

@@ -17,7 +17,6 @@ from ...text import quoted
 from ..specification import Variable, level_name
 from .derived import Derived
 from .expressions import Call, Compiler, Input, Values, varies, working_out
-from .functions import numbers
 from .syntax import Code
 
 LOG_BASES = {"log": math.e, "log1p": math.e, "log2": 2.0, "log10": 10.0}
@@ -33,7 +32,6 @@ UNDO: dict[str, Callable[..., np.ndarray]] = {
     "Mult": np.divide,
     "Div": np.multiply,
 }
-TRUTHS = pd.Index(["False", "True"], dtype=object)
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ def bind(code: Code, dataset: Dataset, unordered: str = "") -> tuple[Variable, D
         if not varies(compiled := compiler.compile(node)):
             raise ValueError("it is the same in every row")
         if factor and isinstance(node, ast.Compare | ast.BoolOp):
-            compiled = Call("truth", _as_truths, (compiled,))
+            compiled = Call("truths", (compiled,))
         reference, order, last = _coding(compiler, factor) if factor else (None, None, False)
     dataset, expression = compiler.dataset, Expression(code.text, compiled)
     variable = Variable(code.text, expression, compiled.inputs)
@@ -129,10 +127,6 @@ def _sum(added: list[Variable], taken: list[Variable], values: Values) -> Any:
 
 def _first_row(inputs: tuple[str, ...], chunk: Chunk) -> dict[str, np.ndarray]:
     return {key: chunk.values[key][:1] for key in inputs if len(chunk.labels)}
-
-
-def _as_truths(values: Any) -> pd.Categorical:
-    return pd.Categorical.from_codes(np.nan_to_num(numbers(values), nan=-1).astype(int), TRUTHS)
 
 
 def _coding(compiler: Compiler, call: ast.Call) -> tuple[Any, list[Any] | None, bool]:
