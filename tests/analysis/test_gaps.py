@@ -88,6 +88,14 @@ def test_a_factor_is_tested_with_the_variance_between_tables(pooled):
     assert pooled.terms.p["x"] == pytest.approx(pooled.coefficients.p["x"])
 
 
+def test_a_joint_test_over_few_clusters_is_no_surer_for_being_pooled():
+    part = Covariance("cr3", "CR3", np.eye(9), 14, few_parts=True)
+    along = np.full(9, 1.8)
+    f, p = Pooled.of([part] * 2, [np.eye(9)] * 2, np.array([along] * 2)).test(np.eye(9), along)
+    assert f == pytest.approx(part.test(np.eye(9), along)[0])
+    assert p >= part.test(np.eye(9), along)[1]
+
+
 def test_predictions_effects_and_shares_are_pooled(pooled):
     new = {"x": [0, 2], "z": [0, -1], "kind": ["a", "c"]}
     predicted, tables = pooled.predict(new), pooled.completed

@@ -67,8 +67,12 @@ class Pooled(Covariance):
             return np.nan, np.nan
         added = np.sum((moved @ axes) ** 2 / sizes) / k
         f = float(np.mean((along @ axes) ** 2 / sizes) / (1 + added))
-        df = barnard_rubin(added / (1 + added), k * (len(self.parts) - 1) + 1, complete_df.min())
-        tests = [(f, float(f_p_value(f, k, df))), *(rival.test(directions, along) for rival in self.rivals)]
+        left = self.df - k + 1
+        if self.parts[0].few_parts and left < 1:
+            return np.nan, np.nan
+        scale, df = (left / self.df, left) if self.parts[0].few_parts else (1, complete_df.min())
+        p = f_p_value(scale * f, k, barnard_rubin(added / (1 + added), k * (len(self.parts) - 1) + 1, df))
+        tests = [(f, float(p)), *(rival.test(directions, along) for rival in self.rivals)]
         return max(tests, key=lambda test: test[1])
 
     def _divided(self, directions: Array) -> tuple[Array, Array, Array]:
