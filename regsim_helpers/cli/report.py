@@ -23,6 +23,6 @@ def run(arguments: Namespace) -> str:
 
     call = model_keywords(arguments)
     effects: dict = pairs("--effects", arguments.effects)
-    extras = {name: getattr(arguments, name) for name in ["notebook", "xlsx", "focus", "by", "n"]}
+    extras = {name: getattr(arguments, name) for name in ["notebook", "xlsx", "focus", "by", "n", "seed"]}
     written = write_report(analyze(**call), arguments.output, effects=effects, call=call, **extras)
     return f"Wrote {listing(written)}"

@@ -30,6 +30,7 @@ def write_report(
     by: str | None = None,
     effects: planning.Effects = None,
     n: int | None = None,
+    seed: int = 1,
     call: Mapping[str, Any] | None = None,
 ) -> list[Path]:
     """Write the files that `Analysis.report` describes, all or none, and return their paths.
@@ -52,7 +53,7 @@ def write_report(
         # The page itself says which of its figures are undefined or approximate.
         warnings.simplefilter("ignore", AnalysisWarning)
         files = dict(zip(outputs, opened, strict=True))
-        extras = Extras.of(analysis, focus, by, effects, n)
+        extras = Extras.of(analysis, focus, by, effects, n, seed)
         files["page"].write(whole_report(analysis, extras).encode())
         if "workbook" in files:
             sheets = all_tables(analysis, extras).items()

@@ -15,6 +15,7 @@ class Extras:
     audit: Audit | None = None
     segments: Segments | None = None
     study: PlannedStudy | None = None
+    seed: int = 1
 
     @classmethod
     def of(
@@ -24,14 +25,16 @@ class Extras:
         by: str | None = None,
         effects: Effects = None,
         n: int | None = None,
+        seed: int = 1,
     ) -> "Extras":
         """Each has the errors of the verdicts."""
         repaired = analysis.repaired
         stated = effects is not None and not (isinstance(effects, Mapping) and not effects)
         return cls(
-            None if focus is None else repaired.audit(focus),
+            None if focus is None else repaired.audit(focus, seed),
             None if by is None else repaired.by(by),
-            repaired.simulate(effects, n) if stated or n is not None else None,
+            repaired.simulate(effects, n, seed=seed) if stated or n is not None else None,
+            seed,
         )
 
     @property
@@ -40,6 +43,7 @@ class Extras:
         asked: dict[str, Any] = {
             "focus": self.audit and self.audit.term,
             "by": self.segments and self.segments.column,
+            "seed": self.seed,
         }
         if self.study is not None:
             stated = self.study.plan.query("source == 'stated'").effect

@@ -38,11 +38,12 @@ def facts(analysis: Analysis) -> Part:
     else:
         kind = "R²" if model.intercept else "uncentred R²"
         figures.append((percent(model.r2), f"of the variation accounted for ({kind})"))
-    error = f"typical error in {quoted(model.response)}" if len(model.response) <= PHRASE else "typical error"
+    error = f"typical error in {quoted(model.response)}"
     if model.logged:
-        column, base = model.logged
-        factor = amount(np.power(base, model.typical_error))
-        error += f", a factor of {factor} in {quoted(column)}"
+        factor = amount(np.power(model.logged[1], model.typical_error))
+        error = f"typical error in the logarithm, which is a factor of {factor}"
+    elif len(model.response) > PHRASE:
+        error = "typical error in the response"
     return part("facts", [*figures, (amount(model.typical_error), error)])
 
 
@@ -138,7 +139,7 @@ def segment_shares(segments: Segments) -> Part:
 
 def plan(study: PlannedStudy) -> Part:
     """Only the stated effects are shown, if there are any: power at a fitted effect tells nothing new."""
-    stated, design = study.plan.query("source == 'stated'"), study.scenarios[0]
+    stated = study.plan.query("source == 'stated'")
     rows = stated if len(stated) else study.plan
 
     def rate(name: str, shown: Callable[[float, float], str]) -> list[str]:
@@ -158,17 +159,12 @@ def plan(study: PlannedStudy) -> Part:
             "Rows for 80% power": rows.n_for_power.map(amount),
         }
     ).rename_axis("Predictor")
-    how = (
-        f"From {study.reps:,} simulated studies of {counted(design.n, 'row')}; ± is the simulation's "
-        "standard error. “Found” is how often the slope is significant, and “overstated by” how many "
-        "times too large it then is, on average."
+    words = (
+        "“Found” is how often the slope is significant, and “overstated by” how many times too large it then "
+        "is, on average."
     )
-    cautions = [
-        note.message
-        for note in study.notes
-        if note.topic == "errors" or (note.topic == "optimistic" and stated.empty)
-    ]
-    return table(text, "list", [how, *cautions])
+    cautions = [note.message for note in study.notes if note.topic == "optimistic" and stated.empty]
+    return table(text, "list", [words, *study.summary(notes=False).lines, *cautions])
 
 
 def about(analysis: Analysis) -> Part:

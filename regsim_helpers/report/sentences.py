@@ -20,7 +20,7 @@ VERDICTS = {
 
 
 def tally(verdicts: pd.Series) -> str:
-    """`Of the 6 slopes, 3 are solid and 3 unclear.`"""
+    """`Of the 6 slopes, 3 are solid and 3 are unclear.`"""
     counts = [(verdict, count) for verdict in VERDICTS if (count := int((verdicts == verdict).sum()))]
     if len(counts) == 1:
         who = {1: "The one slope is", 2: "Both slopes are"}.get(
@@ -116,7 +116,7 @@ def typical_change(analysis: Analysis, slope: Slope) -> str:
     (row,) = effect.itertuples()
     if row.to_value - row.from_value == slope.step:
         return ""
-    return f"Going {_move(row)} makes it {_told(analysis.description, row.change)}."
+    return f"That comes to {_told(analysis.description, row.change)} {_move(row)}."
 
 
 def remark(analysis: Analysis, name: str, slopes: Sequence[Slope]) -> str:

@@ -61,7 +61,7 @@ def predictor_table(analysis: Analysis) -> pd.DataFrame:
 
 def provenance(analysis: Analysis) -> pd.DataFrame:
     """What it takes to make this report again."""
-    model = analysis.description
+    model, drawn = analysis.description, analysis.shares.attrs
     losses = [f"{count:,} left out for {reason}" for reason, count in analysis.dropped.items()]
     facts = {
         "Data": model.source,
@@ -70,9 +70,9 @@ def provenance(analysis: Analysis) -> pd.DataFrame:
         "Model": analysis.formula,
         "Method": " ".join(["Least squares.", *design_sentences(analysis)]),
         "Standard errors": analysis.repaired.choice,
-        "Resampling": analysis.shares.attrs.get(
-            "resampling", "None: the model is too large, or the rows too few"
-        ),
+        "Resampling": f"{drawn['resampling']}, with seed {drawn['seed']}"
+        if "resampling" in drawn
+        else "None: the model is too large, or the rows too few",
         "Software": ", ".join(
             [f"regsim {__version__}", f"Python {platform.python_version()}"]
             + [f"{name} {version(name)}" for name in LIBRARIES]

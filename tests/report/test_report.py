@@ -232,7 +232,9 @@ def test_the_typical_error_is_in_the_units_of_the_response(salaries):
     weighted = rs.analyze(salaries.assign(w=2500.0), "salary ~ rank", weights="w")
     assert f"<b>{amount(plain.fit.sigma)}</b> typical error" in sections.facts(weighted).data
     logged = rs.analyze(salaries, "log(salary) ~ rank")
-    assert f'"log(salary)", a factor of {amount(np.exp(logged.fit.sigma))}' in sections.facts(logged).data
+    assert (
+        f"logarithm, which is a factor of {amount(np.exp(logged.fit.sigma))}" in sections.facts(logged).data
+    )
 
 
 def test_absorbed_effects_are_accounted_for():

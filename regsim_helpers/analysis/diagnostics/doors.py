@@ -55,6 +55,7 @@ class Presenting:
         by: str | None = None,
         effects: planning.Effects = None,
         n: int | None = None,
+        seed: int = 1,
     ) -> Path:
         """Write the verdicts, the findings and the evidence as one HTML file, and return its path.
 
@@ -67,9 +68,10 @@ class Presenting:
             by: A column, as for `by`. It adds the slopes in each segment.
             effects: With `n`, as for `simulate`. Either adds the plan of a study.
             n: Rows in that study.
+            seed: For the audit and the plan.
         """
         from ...report import write_report
 
         return write_report(
-            self, path, notebook=notebook, xlsx=xlsx, focus=focus, by=by, effects=effects, n=n
+            self, path, notebook=notebook, xlsx=xlsx, focus=focus, by=by, effects=effects, n=n, seed=seed
         )[0]
