@@ -16,7 +16,6 @@ import statsmodels.api as sm
 
 import regsim_helpers as rs
 from regsim_helpers.cli import main
-from regsim_helpers.notebook import execute
 from regsim_helpers.plots.marks import MOST_NAMED
 from regsim_helpers.report import figures, sections
 from regsim_helpers.report.extras import Extras
@@ -130,8 +129,11 @@ def test_a_refitted_formula_on_a_data_frame_can_be_carried_on_from(cars, tmp_pat
     smaller = analysis.refit("Mercedes-Benz 300E")
     smaller.report(tmp_path / "r.html", notebook=tmp_path / "r.ipynb")
     assert "92 used; 1 left out" in html_of(tmp_path) and len(list(tmp_path.iterdir())) == 3
-    again = results_of(execute(tmp_path / "r.ipynb", {}))
-    assert f"{smaller.trust.conf_low['Type[Van]']:.6f}" in again[0]
+    notebook, kept = nbformat.read(tmp_path / "r.ipynb", 4), {}
+    exec(next(c.source for c in notebook.cells if "injected-parameters" in c.metadata.get("tags", [])), kept)
+    again = rs.analyze(kept["file"], kept["response"], kept["predictors"], **kept["options"])
+    pd.testing.assert_frame_equal(again.coefficients, smaller.coefficients)
+    assert f"{smaller.trust.conf_low['Type[Van]']:.6f}" in results_of(notebook)[0]
 
 
 @pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
