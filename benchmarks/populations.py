@@ -35,12 +35,12 @@ GROUPED = {
     "wooldridge/mathpnl": "math4 lexpp lunch year distid",
 }
 SERIES = {
-    "datasets/EuStockMarkets": "DAX",
-    "datasets/sunspot.month": "value",
-    "fpp2/elecdaily": "Demand",
-    "ggplot2/economics": "psavert",
-    "mosaicData/BirthsCDC": "births",
-    "mosaicData/Weather": "avg_wind",
+    "AER/FrozenJuice": "price",
+    "boot/manaus": "value",
+    "Ecdat/Irates": "r3",
+    "fpp2/gasoline": "value",
+    "fpp2/hyndsight": "value",
+    "fpp2/usmelec": "value",
 }
 # Haemoglobin, weight in kilograms and height in centimetres of 202 athletes.
 ATHLETES = "DAAG/ais", "hg wt ht"

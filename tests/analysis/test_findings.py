@@ -208,6 +208,15 @@ def test_series_that_only_drift_together_are_not_solid():
     assert sum(rs.analyze(w, "y", ["a"], time="day").trust.verdict["a"] == "solid" for w in walks) >= 8
 
 
+def test_series_that_only_share_a_season_are_not_solid():
+    summer = 2 * np.sin(np.arange(120) * np.pi / 6)
+    table = made(120).assign(month=range(120), a=lambda t: t.a + summer)
+    shared, caused = (
+        rs.analyze(table.assign(y=table.c + y), "y ~ a", time="month") for y in (summer, table.a)
+    )
+    assert "cycle of 12 steps" in shared.trust.reason["a"] and caused.trust.verdict["a"] == "solid"
+
+
 def test_what_the_errors_allow_for_is_serious_only_if_the_user_chose_others():
     uneven = made().assign(y=lambda t: t.a + t.c * np.abs(t.a) * 2)[["a", "y"]]
     assert not about("variance", rs.analyze(uneven, "y")).serious

@@ -43,7 +43,7 @@ CHECKS = [
     Check(leverage, {"leverage": "A row that alone decides a slope"}),
     Check(influential, {"influential": "Odd cells, outliers and influential rows"}),
     Check(gaps, {"gaps": "Rows with gaps that differ from the rest"}),
-    Check(common_trend, {"trend": "A common trend in time"}, sampled=True),
+    Check(common_trend, {"trend": "A common trend or season"}, sampled=True),
     Check(unused_columns, {"unused": "An unused column that overturns a slope"}, sampled=True),
     Check(shape, {"curvature": "A curved relation", "interaction": "A missing interaction"}, sampled=True),
     Check(scale, {"scale": "A scale that wants a logarithm"}, sampled=True),
