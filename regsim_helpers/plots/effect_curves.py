@@ -124,7 +124,7 @@ def draw_segments(axes: Axes, by: Segments, slope: str) -> None:
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-    axes.set_xlabel(f"Slope ({p_is(test.p)})", size=8.5)
+    axes.set_xlabel(f"Slope (all equal: {p_is(test.p)})", size=8.5)
 
 
 def _grid(alt: str, count: int, height: float, **sharing: bool) -> tuple[Figure, list[Axes]]:
