@@ -1,5 +1,6 @@
 """The report's tables as a workbook, with every digit."""
 
+import io
 from collections.abc import Mapping
 from typing import IO, Any
 
@@ -13,8 +14,9 @@ def write_workbook(file: IO[bytes], tables: Mapping[str, pd.DataFrame]) -> None:
     """One sheet a table. Text is always written as text, never as a formula or a link."""
     from xlsxwriter import Workbook
 
-    # Otherwise each sheet would pass through the temporary folder.
-    with Workbook(file, {"in_memory": True}) as book:
+    # In memory, no sheet passes through the temporary folder, and a full disk is a plain OSError.
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
         heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
         body = book.add_format({"valign": "top", "text_wrap": True})
         for name, table in tables.items():
@@ -27,6 +29,7 @@ def write_workbook(file: IO[bytes], tables: Mapping[str, pd.DataFrame]) -> None:
                 for i, value in enumerate(values, 1):
                     _write(sheet, i, j, ", ".join(value) if isinstance(value, tuple) else value, body)
             sheet.freeze_panes(1, 1)
+    file.write(content.getvalue())
 
 
 def _write(sheet: Any, row: int, column: int, value: Any, style: Any) -> None:
