@@ -17,6 +17,7 @@ TOPICS = [
     "importance",
     "selection",
     "report",
+    "verdicts",
     "ceilings",
     "growth",
 ]

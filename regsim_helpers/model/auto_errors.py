@@ -53,7 +53,7 @@ def is_clock(name: str) -> bool:
 def search(
     design: Design,
     errors: Array,
-    response: Array,
+    matrix: Array,
     columns: Mapping[str, pd.Series],
     absorbed: Mapping[str, np.ndarray],
 ) -> Design:
@@ -62,7 +62,7 @@ def search(
     Args:
         design: What the user named.
         errors: The rows' residuals.
-        response: Their response.
+        matrix: Their model columns and response.
         columns: Their unused columns, and any predictor or index that tells the time.
         absorbed: Their codes in each absorbed column.
     """
@@ -79,9 +79,9 @@ def search(
         return found
     repeated = {n: steps for n, steps in clocks.items() if len(np.unique(steps)) >= FEWEST_REPEATED_TIMES}
     counters = {name: column.to_numpy() for name, column in columns.items() if _is_counter(column)}
-    # A table that was sorted by its response has its residuals lined up too, and no harm done.
+    # Sorting by the response, or by a predictor whose line bends, lines up the residuals of independent rows.
     orders = (counters | {ROW_ORDER: np.arange(len(scores))}).items()
-    unsorted = {name: steps for name, steps in orders if not _is_monotonic(response[np.argsort(steps)])}
+    unsorted = {name: steps for name, steps in orders if not _is_sorted(matrix, np.argsort(steps))}
     return (
         _in_time(design, scores, single, FAINT)
         or _in_time(design, scores, {n: s for n, s in repeated.items() if n not in single}, CLEAR)
@@ -122,9 +122,13 @@ def _is_whole(column: pd.Series) -> bool:
     return column.dtype.kind in "fiu" and bool((column.dropna() % 1 == 0).all())
 
 
-def _is_monotonic(values: Array) -> bool:
-    steps = np.diff(values)
-    return bool((steps >= 0).all() or (steps <= 0).all())
+def _is_sorted(matrix: Array, order: np.ndarray) -> bool:
+    """Whether some column only rises or only falls in this order. A dummy does so at any break in a series."""
+    for column in matrix.T:
+        steps = np.diff(column[order])
+        if ((steps >= 0).all() or (steps <= 0).all()) and np.count_nonzero(steps) > 1:
+            return True
+    return False
 
 
 def _in_time(
@@ -193,12 +197,16 @@ def _in_groups(
     if names := sorted([n for n in swept if not is_clock(n)] or swept, key=lambda n: -group_count(swept[n])):
         # Absorbing a group's mean hides from the test whatever else its rows share.
         evidence = f"absorbing {quoted(names[0])} removes only the mean of what a group's rows share"
-        other, codes = (first.name, first.codes) if first else (names[-1], swept[names[-1]])
-        if is_nested(codes, swept[names[0]]):
-            return replace(design, cluster=(names[0],), evidence=evidence)
-        evidence += f", and {_evidence(first)}" if first else ""
-        cluster = (other,) if is_nested(swept[names[0]], codes) else (other, names[0])
-        return replace(design, cluster=cluster, evidence=evidence)
+        finest = swept[names[0]]
+        if first and is_nested(finest, first.codes):
+            return replace(design, cluster=(first.name,), evidence=f"{evidence}, and {_evidence(first)}")
+        if first and is_clock(names[0]):
+            return replace(
+                design, cluster=(first.name, names[0]), evidence=f"{evidence}, and {_evidence(first)}"
+            )
+        crossing = [name for name in names if not is_nested(finest, swept[name])]
+        coarsest = [name for name in names if name not in crossing][-1]
+        return replace(design, cluster=(coarsest, *crossing[:1]), evidence=evidence)
     if first is None:
         return None
     others = [found for other in clear if other is not first and (found := _beyond(first, other, scores))]

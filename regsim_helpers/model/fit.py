@@ -222,7 +222,7 @@ class Fit:
         if specification.table and (index := specification.table.index_times(sample.rows.places)) is not None:
             columns[INDEX] = pd.Series(index)
         absorbed = {name: sample.rows.values(labels_key(name)) for name in specification.design.absorb}
-        return search(specification.design, sample.influence.errors, sample.response, columns, absorbed)
+        return search(specification.design, sample.influence.errors, sample.rows.matrix, columns, absorbed)
 
     def _apply(self, function: Callable[[FittedRows], Result], rows: Rows) -> Result:
         basis, shift = self.basis(rows.matrix)

@@ -92,10 +92,11 @@ def test_a_coarser_or_a_second_grouping_is_taken_where_it_adds():
     assert '"school"' in both and '"rater"' in both
 
 
-def test_rows_in_order_are_a_time_unless_they_were_sorted_by_the_response():
+def test_rows_in_order_are_a_time_unless_they_were_sorted_by_a_column_of_the_model():
     rng = np.random.default_rng(7)
     assert "the order of the rows" in auto(timed(rng).drop(columns="when")).choice
     assert auto(uneven(rng).sort_values("y")).errors == "hc3"
+    assert auto(uneven(rng).eval("y = y + x**2").sort_values("x")).errors == "hc3"
 
 
 def test_a_named_column_wins_and_the_default_table_stays_classical():

@@ -41,7 +41,12 @@ def without_labels(fit: Fit, labels: Iterable[Any], reason: str) -> Specificatio
 
 def without_places(fit: Fit, places: np.ndarray, reason: str) -> Specification:
     """By `Rows.places`, which are unique where labels are not."""
-    return restricted(fit, reason, lambda chunk: ~np.isin(chunk.values[PLACE], places))
+    gone = np.append(np.sort(places), -1)
+
+    def stays(chunk: Chunk) -> np.ndarray:
+        return gone[np.searchsorted(gone[:-1], chunk.values[PLACE])] != chunk.values[PLACE]
+
+    return restricted(fit, reason, stays)
 
 
 def without_rows(fit: Fit, rows: Any) -> Specification:
