@@ -123,7 +123,7 @@ def _is_whole(column: pd.Series) -> bool:
 
 
 def _is_sorted(matrix: Array, order: np.ndarray) -> bool:
-    """Whether some column only rises or only falls in this order. A dummy does so at any break in a series."""
+    """Whether some column only rises or only falls in this order. A single jump does not count."""
     for column in matrix.T:
         steps = np.diff(column[order])
         if ((steps >= 0).all() or (steps <= 0).all()) and np.count_nonzero(steps) > 1:
