@@ -11,7 +11,7 @@ import pandas as pd
 from ..core.criteria import adjusted_r2
 from ..model.fit import Fit
 from ..summary import NO_MATH, Summary
-from ..text import counted, listing, number, p_value, percent, times
+from ..text import counted, listing, number, p_value, percent, printable, times
 from .findings import Examination
 from .inference.tests import overall_test
 
@@ -33,7 +33,7 @@ class Overview(Summary):
             head = repr(Summary([], {title: self.tables[title]})) if title in self.tables else title
             wrapped = [fill(text, WIDTH, subsequent_indent="    ") for text in paragraphs]
             parts.append("\n".join([head, *([""] if wrapped and title in self.tables else []), *wrapped]))
-        return "\n\n".join(parts)
+        return printable("\n\n".join(parts))
 
     def _repr_html_(self) -> str:
         parts = [Summary(self.lines, {})._repr_html_()]
@@ -55,7 +55,7 @@ def overview(
         title = _with_errors("Verdicts", fit.repaired)
         shown[title] = trust[["estimate", "conf_low", "conf_high", "verdict"]]
         paragraphs[title] = _reasons(trust)
-        paragraphs["Intervals"] = [why_intervals_differ(fit, trust)]
+        paragraphs["Intervals"] = [_why_intervals_differ(fit, trust)]
         if "findings" not in rest:
             paragraphs["Findings"] = _findings_in_brief(examined, {note.topic for note in fit.notes})
     for name, table in rest.items():
@@ -98,7 +98,7 @@ def _reasons(trust: pd.DataFrame) -> list[str]:
     return [f"{listing(sharing, 12)}: {reason}" for reason, sharing in names.items()]
 
 
-def why_intervals_differ(fit: Fit, trust: pd.DataFrame) -> str:
+def _why_intervals_differ(fit: Fit, trust: pd.DataFrame) -> str:
     """What the verdicts' errors allow for, and how their intervals compare with those of `coefficients`."""
     if fit.repaired is fit:
         return fit.choice

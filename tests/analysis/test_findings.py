@@ -227,6 +227,11 @@ def test_what_the_errors_allow_for_is_serious_only_if_the_user_chose_others():
     assert about("groups", rs.analyze(grouped, "y", ["a", "b"], errors="hc3")).serious
 
 
+def test_clustered_errors_of_any_kind_allow_for_the_groups():
+    table = made().assign(g=np.minimum(np.arange(200) // 3, 30))
+    assert not about("groups", rs.analyze(table, "y ~ a", cluster="g", errors="cr1")).serious
+
+
 def test_few_or_very_unequal_clusters_are_a_finding():
     def clustered(codes):
         return rs.analyze(made().assign(g=codes), "y ~ a", cluster="g")

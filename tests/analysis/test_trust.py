@@ -75,10 +75,15 @@ def test_the_display_leads_with_the_verdicts_and_says_why_the_intervals_differ(s
     assert "<b>[Male]" not in analysis._repr_html_()
 
 
+def test_control_codes_in_a_name_do_not_reach_the_terminal():
+    assert "\x1b" not in repr(rs.analyze(made(50, **{"a\x1b[2J": 1}), "y"))
+
+
 def test_a_check_that_could_not_run_is_named():
     analysis = rs.analyze(made(6, a=1, b=0), "y")
     assert (
         analysis.checks.outcome["curvature"] == "not run"
         and "more rows" in analysis.checks.detail["curvature"]
     )
+    assert rs.analyze(made(11, a=1, b=0, c=0), "y").checks.outcome["masked"] == "not run"
     assert "a curved relation" in " ".join(repr(analysis).split())

@@ -17,7 +17,7 @@ from .confounded import unused_columns
 from .dependence import clusters, dependence, variance
 from .finding import Finding, NotRun
 from .gaps import gaps
-from .influential import influential, leverage
+from .influential import influential, leverage, masking
 from .notes import from_notes
 from .response import bounded, normality
 from .restating import restating
@@ -42,6 +42,7 @@ CHECKS = [
     Check(restating, {"restating": "A predictor that restates the response"}),
     Check(leverage, {"leverage": "A row that alone decides a slope"}),
     Check(influential, {"influential": "Odd cells, outliers and influential rows"}),
+    Check(masking, {"masked": "Outliers that hide each other"}),
     Check(gaps, {"gaps": "Rows with gaps that differ from the rest"}),
     Check(common_trend, {"trend": "A common trend or season"}, sampled=True),
     Check(unused_columns, {"unused": "An unused column that overturns a slope"}, sampled=True),
@@ -98,6 +99,8 @@ def examine(case: Case) -> Examination:
             titles = [f"{finding.title}." for finding in found if finding.topic == topic]
             detail = " ".join(titles + on_sample if check.sampled else titles)
             outcomes[topic] = (words, "found" if titles else "passed", detail)
+    if outcomes["masked"][1] == "passed":
+        del outcomes["masked"]
     # Once imputation has measured what the lost rows do, its finding says whether that is serious.
     measured = {"rows"} if outcomes["gaps"][1] == "found" else set()
     findings += [replace(f, serious=False) if f.topic in measured else f for f in from_notes(case.fit.notes)]

@@ -72,7 +72,8 @@ def held_fixed(case: Case, columns: Array, tried: int = 1) -> tuple[Trial, list[
     added, gain = before.df - trial.df, 1 - trial.rss / before.rss
     kept = ratio(trial.estimates[: len(case.names)], before.estimates)
     starred = case.slopes.clear | (np.abs(case.fit.ols.t) > critical_t(case.fit.df, case.fit.level))
-    if not added or trial.df < 3 or not (starred & (kept <= VANISHED))[case.lone_columns].any():
+    readable = [j for term in case.lone_terms.values() for j in term.columns]
+    if not added or trial.df < 3 or not (starred & (kept <= VANISHED))[readable].any():
         return None
     if f_p_value(gain / added * trial.df / max(1 - gain, 1e-12), added, trial.df) * tried > CHANCE:
         return None
@@ -80,7 +81,7 @@ def held_fixed(case: Case, columns: Array, tried: int = 1) -> tuple[Trial, list[
     # The omitted column can itself make the rows look dependent, and so the slope unclear.
     lost = case.lost_in(trial, VANISHED) | (starred & after.clear & (kept < 0))
     lost &= np.abs(after.estimates - before.estimates) > after.margins
-    slopes = [j for j in case.lone_columns if lost[j]]
+    slopes = [j for j in readable if lost[j]]
     return (trial, slopes) if slopes else None
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...core.covariance import KINDS
 from ...core.moments import Array, ratio
 from ...core.ols import critical_t, t_p_value
 from ...model.dependence import AUTO
@@ -30,7 +31,7 @@ NOTHING_TO_DO = "Nothing needs doing."
 def dependence(case: Case) -> Iterator[Finding]:
     case.need_noise()
     auto = case.fit if case.fit.asked in (None, AUTO) else case.fit.with_errors(AUTO)
-    design, ignored = auto.specification.design, auto.errors != case.fit.errors
+    design, ignored = auto.specification.design, KINDS[auto.errors].needs != KINDS[case.fit.errors].needs
     if design.cluster:
         topic, title = "groups", "The rows come in groups"
         seen = design.evidence or f"they were said to come in groups of {named(design.cluster)}"

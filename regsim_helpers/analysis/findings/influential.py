@@ -37,11 +37,6 @@ def influential(case: Case) -> Iterator[Finding]:
     flagged = case.flagged
     places = np.concatenate([flagged.strays, flagged.swaying])
     if not len(places):
-        if not can_unmask(case.fit):
-            raise NotRun(
-                "No single row stands out, but the search for rows that hide each other needs three rows a "
-                f"coefficient, and at most {WIDEST_SEARCH} coefficients."
-            )
         return
     rows = flagged.table[flagged.table.why != ALONE]
     before, after = case.slopes, _without(case, places)
@@ -78,6 +73,14 @@ def influential(case: Case) -> Iterator[Finding]:
         for j in np.flatnonzero(hanging)
     }
     yield Finding("influential", bool(harmed.any()), title, seen, meaning, advice, overturns)
+
+
+def masking(case: Case) -> list[Finding]:
+    """Masked outliers are among the influential rows. This only says where they could not be searched for."""
+    case.need_noise(FEWEST_SPARE_ROWS)
+    if not can_unmask(case.fit):
+        raise NotRun(f"It needs three rows a coefficient, and at most {WIDEST_SEARCH} coefficients.")
+    return []
 
 
 def leverage(case: Case) -> Iterator[Finding]:
