@@ -69,7 +69,7 @@ def scenario_lines(
             axes.plot(line.rho, value, marker="o", markersize=3, color=colour, label=term)
         for _, rho, value in (point for point in published if point[0] == sigma):
             axes.plot(rho, scale * value, **PUBLISHED)
-        _dress(axes, sigma)
+        _title_and_ticks(axes, sigma)
     if percent:
         panels[0].yaxis.set_major_formatter(FuncFormatter(lambda y, _: minus(f"{y:z,g}%")))
     if max(map(len, terms)) > SHORT_NAME:
@@ -100,7 +100,7 @@ def _small_model_fits(study: Study) -> Figure:
     return figure
 
 
-def _dress(axes: Axes, sigma: float) -> None:
+def _title_and_ticks(axes: Axes, sigma: float) -> None:
     letter = f"{'ABC'[SIGMAS.index(sigma)]}: " if sigma in SIGMAS else ""
     axes.set_title(f"{letter}noise σ = {sigma:g}")
     axes.xaxis.set_major_locator(MultipleLocator(0.3))
