@@ -109,4 +109,4 @@ class FixedEffects:
 
         weights = np.ones(len(self.groupings[0])) if self.weights is None else self.weights
         places = tuple(np.concatenate(side, dtype=np.int32) for side in zip(*pairs, strict=True))
-        return coo_array((np.tile(weights, len(pairs)), places), shape=shape)
+        return coo_array((np.tile(weights, len(pairs)), places), shape=shape).tocsr()

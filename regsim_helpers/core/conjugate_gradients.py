@@ -15,7 +15,7 @@ def conjugate_gradients(multiply: Callable[[Array], Array], targets: Array, enou
 
     The matrices' eigenvalues must lie between 0 and 1.
     """
-    solution, misfit, direction = np.zeros_like(targets), targets.copy(), targets.copy()
+    solution, misfit, direction = np.zeros_like(targets), targets.copy("K"), targets.copy("K")
     squares = _dots(misfit, misfit)
     unsolved = squares > enough**2
     # Exact arithmetic would need one step an unknown at most.

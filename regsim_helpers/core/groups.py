@@ -1,6 +1,10 @@
 """Rows in groups. A grouping gives each row a code, from 0 up, with no code unused."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
+
+from .moments import PIECE, Array
 
 
 def compact(codes: np.ndarray) -> np.ndarray:
@@ -28,6 +32,35 @@ def outer_codes(inner: np.ndarray, outer: np.ndarray) -> np.ndarray:
 def is_nested(inner: np.ndarray, outer: np.ndarray) -> bool:
     """Whether each inner group lies within one outer group."""
     return inner is outer or bool((outer_codes(inner, outer)[inner] == outer).all())
+
+
+def group_sums(pieces: Iterable[Array], codes: np.ndarray, count: int) -> Array:
+    """The sums by group of consecutive `(k, rows)` pieces: `(k, count)`."""
+    return np.asarray(sum(block_sums(rows, own, count) for rows, own in blocks(pieces, codes, count))).T
+
+
+def blocks(pieces: Iterable[Array], codes: np.ndarray, count: int) -> Iterator[tuple[Array, np.ndarray]]:
+    """The pieces as `(rows, k)` blocks with their codes. A block is long enough to be worth `count` sums."""
+    block, start, filled = None, 0, 0
+    for piece in pieces:
+        if block is not None and filled + piece.shape[1] > len(block):
+            yield block[:filled], codes[start : start + filled]
+            block, start, filled = None, start + filled, 0
+        if block is None:
+            size = max(2 * count, PIECE // len(piece), piece.shape[1])
+            block = np.empty((min(size, len(codes) - start), len(piece)))
+        block[filled : filled + piece.shape[1]] = piece.T
+        filled += piece.shape[1]
+    if block is not None:
+        yield block[:filled], codes[start : start + filled]
+
+
+def block_sums(rows: Array, codes: np.ndarray, count: int, weights: Array | None = None) -> Array:
+    """`(count, k)`."""
+    from scipy.sparse import csc_array
+
+    weights = np.ones(len(rows)) if weights is None else weights
+    return csc_array((weights, codes, np.arange(len(rows) + 1)), shape=(count, len(rows))) @ rows
 
 
 def singletons(groupings: list[np.ndarray]) -> np.ndarray:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..conjugate_gradients import conjugate_gradients
-from ..groups import crossed, group_count
+from ..groups import block_sums, blocks, crossed, group_count, group_sums
 from ..influence import FULL_LEVERAGE
 from ..moments import Array
-from .matrix import Covariance, Residuals, group_sums
+from .matrix import Covariance, Residuals
 
 # The jackknife passes over the rows several times, and keeps them between passes up to this many numbers.
 KEPT = 2**24
@@ -77,20 +77,21 @@ def _moves(rows: Residuals, codes: np.ndarray) -> tuple[Array, Array]:
     A move solves (I − Q′Q) move = Q′e on the cluster's own rows. Conjugate gradients do that for all clusters
     in a few passes, with no matrix for any of them.
     """
-    pieces, count = _pieces(rows, codes), group_count(codes)
+    visit, count = _blocks(rows, codes), group_count(codes)
 
     def multiply(vectors: Array) -> Array:
-        def products() -> Iterator[Array]:
-            start = 0
-            for basis, _ in pieces():
-                own, start = codes[start : start + basis.shape[1]], start + basis.shape[1]
-                yield basis * np.einsum("ij,ij->j", basis, vectors.take(own, axis=1))
+        by_cluster = np.zeros((count, rows.width + 1))
+        by_cluster[:, :-1] = vectors.T
+        fitted = (
+            block_sums(block, own, count, np.einsum("ij,ij->i", block, by_cluster.take(own, axis=0)))
+            for block, own in visit()
+        )
+        return vectors - np.asarray(sum(fitted))[:, :-1].T
 
-        return vectors - group_sums(products(), codes, count)
-
-    scaled = (np.vstack([basis * errors, np.einsum("ij,ij->j", basis, basis)]) for basis, errors in pieces())
-    sums = group_sums(scaled, codes, count)
-    scores, leverage = sums[:-1], sums[-1]
+    scores, leverage = np.zeros((count, rows.width)).T, np.zeros(count)
+    for block, own in visit():
+        scores += block_sums(block, own, count, np.ascontiguousarray(block[:, -1]))[:, :-1].T
+        leverage += np.bincount(own, np.einsum("ij,ij->i", block[:, :-1], block[:, :-1]), count)
     lengths = np.linalg.norm(scores, axis=0)
     moves = conjugate_gradients(multiply, scores, TOLERANCE * lengths + 1e-13 * np.linalg.norm(lengths))
     # What the other clusters cannot recover of an arbitrary vector is what this cluster alone decides.
@@ -102,15 +103,15 @@ def _moves(rows: Residuals, codes: np.ndarray) -> tuple[Array, Array]:
     return moves, lost @ lost.T
 
 
-def _pieces(rows: Residuals, codes: np.ndarray) -> Callable[[], Iterator[tuple[Array, Array]]]:
-    """A way to visit Q′ and the errors again and again."""
+def _blocks(rows: Residuals, codes: np.ndarray) -> Callable[[], Iterator[tuple[Array, np.ndarray]]]:
+    """A way to visit the rows of `[Q e]`, with their clusters, again and again."""
 
-    def visit() -> Iterator[tuple[Array, Array]]:
-        return rows.each(lambda piece: (piece.basis.T, piece.errors))
+    def visit() -> Iterator[tuple[Array, np.ndarray]]:
+        pieces = rows.each(lambda piece: np.vstack([piece.basis.T, piece.errors]))
+        if rows.effects is not None:
+            columns = np.hstack(list(pieces))
+            columns[0] = 0  # The effects stand in for the intercept.
+            pieces = iter([rows.effects.held_out(columns, codes)])
+        return blocks(pieces, codes, group_count(codes))
 
-    if rows.effects is not None:
-        columns = np.hstack([np.vstack(piece) for piece in visit()])
-        columns[0] = 0  # The effects stand in for the intercept.
-        columns = rows.effects.held_out(columns, codes)
-        return [(columns[:-1], columns[-1])].__iter__
-    return list(visit()).__iter__ if rows.n * rows.width <= KEPT else visit
+    return list(visit()).__iter__ if rows.effects or rows.n * rows.width <= KEPT else visit

@@ -1,12 +1,13 @@
 """A covariance, and the residuals that one is estimated from."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from ..absorbing import FixedEffects
+from ..groups import group_sums
 from ..influence import Influence
 from ..moments import Array, ratio
 from ..ols import critical_t, f_p_value
@@ -116,18 +117,6 @@ class Covariance:
         if self.pinned is None or not self.pinned.any():
             return np.zeros(len(directions), dtype=bool)
         return _quadratic(directions, self.pinned) > 1e-12 * np.einsum("ij,ij->i", directions, directions)
-
-
-def group_sums(pieces: Iterable[Array], codes: np.ndarray, count: int) -> Array:
-    """The sums by group of consecutive `(k, rows)` pieces: `(k, count)`."""
-    sums, start = None, 0
-    for piece in pieces:
-        sums = np.zeros((len(piece), count)) if sums is None else sums
-        own, start = codes[start : start + piece.shape[1]].astype(np.intp, copy=False), start + piece.shape[1]
-        for total, values in zip(sums, piece, strict=True):
-            np.add.at(total, own, values)
-    assert sums is not None
-    return sums
 
 
 def _quadratic(directions: Array, matrix: Array) -> Array:

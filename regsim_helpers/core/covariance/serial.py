@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..groups import group_sums
 from ..moments import Array
 from ..ols import critical_t
-from .matrix import Covariance, Residuals, group_sums
+from .matrix import Covariance, Residuals
 
 # So many cosines, times n to the power 2/3. More would narrow the interval, but miss slow swings.
 COSINES = 0.4
