@@ -174,6 +174,12 @@ def test_an_unused_column_that_reverses_a_slope_is_named(design):
     assert design or f'"c" held fixed, it is {amount(held)}' in analysis.trust.reason["a"]
 
 
+def test_groups_that_hide_a_slope_of_the_other_sign_are_named():
+    table = made(150).assign(kind=list("pqr") * 50, shift=[0, 2, 4] * 50)
+    table = table.assign(a=table.a + table["shift"], y=table.y - 0.6 * table["shift"]).drop(columns="shift")
+    assert '"kind" held fixed' in rs.analyze(table, "y ~ a").trust.reason["a"]
+
+
 COPIES = {
     "in another unit": lambda t: 2.2 * t.y,
     "with noise": lambda t: t.y + 0.6 * t.c,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.moments import Array, ratio
-from ...core.ols import critical_t, f_p_value
+from ...core.ols import f_p_value
 from ...model.auto_errors import is_clock
 from ...text import amount, quoted
 from .case import CHANCE, FEWEST_SPARE_ROWS, Case
@@ -15,9 +15,11 @@ from .trial import Trial
 
 # A slope has vanished if at most this share of it is left, and its interval rules out the old value.
 VANISHED = 0.2
+# A slope has a sign to reverse from this many textbook standard errors.
+LEANING = 1
 # A column is a copy of the predictor or the response from the first correlation, of values or of ranks. From
 # the second it may be a rough copy of the response, which can shrink a slope but never reverse it.
-COPY, ROUGH_COPY = 0.99, 0.95
+COPY, ROUGH_COPY = 0.99, 0.9
 # One that explains this share of the residuals was calculated from the response.
 CALCULATED = 0.995
 # A column is tried if it has at most this share of gaps; one of text, if it has at most this many levels.
@@ -71,15 +73,15 @@ def held_fixed(case: Case, columns: Array, tried: int = 1) -> tuple[Trial, list[
     trial = before.plus(columns)
     added, gain = before.df - trial.df, 1 - trial.rss / before.rss
     kept = ratio(trial.estimates[: len(case.names)], before.estimates)
-    starred = case.slopes.clear | (np.abs(case.fit.ols.t) > critical_t(case.fit.df, case.fit.level))
+    leaning = case.slopes.clear | (np.abs(case.fit.ols.t) > LEANING)
     readable = [j for term in case.lone_terms.values() for j in term.columns]
-    if not added or trial.df < 3 or not (starred & (kept <= VANISHED))[readable].any():
+    if not added or trial.df < 3 or not (leaning & (kept <= VANISHED))[readable].any():
         return None
     if f_p_value(gain / added * trial.df / max(1 - gain, 1e-12), added, trial.df) * tried > CHANCE:
         return None
     after = case.slopes_in(trial)
-    # The omitted column can itself make the rows look dependent, and so the slope unclear.
-    lost = case.lost_in(trial, VANISHED) | (starred & after.clear & (kept < 0))
+    # An unclear slope counts if it clearly turns: the omitted column may be what makes it unclear.
+    lost = case.lost_in(trial, VANISHED) | (leaning & after.clear & (kept < 0))
     lost &= np.abs(after.estimates - before.estimates) > after.margins
     slopes = [j for j in readable if lost[j]]
     return (trial, slopes) if slopes else None

@@ -58,9 +58,9 @@ def _two_values(case: Case, low: float, high: float) -> Finding:
 
 
 def _is_cap(counts: np.ndarray) -> bool:
-    """`counts` are those of each value, from one end. A short rating scale has no cap."""
+    """`counts` are those of each value, from one end. A short scale needs most of its rows there."""
     least = max(FEWEST_AT_CAP, SHARE_AT_CAP * counts.sum(), HEAP * counts[1 : NEIGHBOURS + 1].max(initial=0))
-    return len(counts) > NEIGHBOURS + 2 and counts[0] >= least
+    return counts[0] >= least and (len(counts) > NEIGHBOURS + 2 or counts[0] > counts.sum() / 2)
 
 
 def normality(case: Case) -> Iterator[Finding]:

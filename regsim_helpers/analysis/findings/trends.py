@@ -35,7 +35,7 @@ def common_trend(case: Case) -> Iterator[Finding]:
     patterns = _patterns(steps.astype(float))
     for pattern, columns in patterns.items():
         held, lost = held_fixed(case, columns, len(patterns)) or (trial, [])
-        for j in (j for j in lost if case.names[j] not in overturns):
+        for j in (j for j in lost if case.slopes.clear[j] and case.names[j] not in overturns):
             result = case.slopes_in(held).described(j)
             overturns[case.names[j]] = (
                 f"It hangs on {pattern} along {along}: with that held fixed, it is {result}."
