@@ -36,6 +36,8 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     by_spelling = {str(option).casefold(): option for option in known}
     if nearest := get_close_matches(str(name).casefold(), by_spelling, n=1):
         hint = f"Did you mean {quoted(by_spelling[nearest[0]])}?"
+    elif not by_spelling:
+        hint = "There is none to choose from."
     else:
         hint = f"The choices are {listing(map(quoted, by_spelling.values()), most=12)}."
     return InputError(f"There is no {kind} {quoted(name)}. {hint}")

@@ -64,7 +64,9 @@ class Influence:
 
     @property
     def cooks(self) -> Array:
-        return self.standardized**2 * ratio(self.leverage, 1 - self.leverage) / self.basis.shape[1]
+        """For the coefficients alone, and not for any absorbed effects."""
+        own = ratio(self.leverage - self.absorbed, 1 - self.leverage)
+        return self.standardized**2 * own / self.basis.shape[1]
 
     @property
     def dffits(self) -> Array:

@@ -108,6 +108,15 @@ def test_absorbing_reports_singletons_the_within_r2_and_what_it_swallows(panel):
     assert analysis.fit["within_r2"] == pytest.approx(1 - both / effects)
 
 
+def test_cooks_distance_under_absorbing_measures_the_move_of_the_slopes(panel):
+    analysis = rs.analyze(panel, "y ~ x | year")
+    worst = analysis.rows.cooks.idxmax()
+    # The intercept counts as a coefficient, and adds a part in n.
+    move = analysis.changes(without=worst).change_in_se["x"]
+    extra = analysis.rows.standardized[worst] ** 2 / len(panel) / (1 - analysis.rows.leverage[worst])
+    assert analysis.rows.cooks[worst] == pytest.approx((move**2 + extra) / 2)
+
+
 def test_newey_west_pairs_rows_by_time_and_not_by_position(panel):
     rows = panel[panel.t % 7 > 1].assign(month=lambda d: pd.date_range("2000", periods=400, freq="MS")[d.t])
     fit = smf.ols(MODEL, rows).fit()
