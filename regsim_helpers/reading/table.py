@@ -11,7 +11,7 @@ from ..errors import InputError, Note, unknown
 from ..text import matching, quoted
 from . import storage
 from .columns.cells import cell_text
-from .columns.reader import ColumnReader
+from .columns.reader import ColumnReader, LabelReader
 from .columns.tally import Tally
 from .columns.usable import ROW_NUMBERS, left_out_note, why_unusable
 from .dataset import Chunk, Column, Dataset, Result, labels_key, times_key
@@ -104,8 +104,8 @@ class Table:
         while True:
             store = source.store({reader.position for reader in readers})
             judged = self._judged(store, readers)
-            # Late words can make a factor of a column whose first rows were parsed as numbers.
-            if not (late := {r.position for r, tally in judged if r.levels and "lost text" in tally.signs}):
+            # Late words can make a factor or dates of a column whose first rows were parsed as numbers.
+            if not (late := {r.position for r, t in judged if r.kind != "number" and "lost text" in t.signs}):
                 break
             source.as_text |= late
         reasons = {r.position: why_unusable(r.name, t, r.kind, r.levels) for r, t in judged[len(named) :]}
@@ -130,7 +130,7 @@ class Table:
         fitted = like.get(key) if like else None
         recode = {**(fitted.recode if fitted else {}), **self._gaps, **self._recodings.get(position, {})}
         use = "labels" if fitted and fitted.levels else use
-        return ColumnReader(key, name, position, use, recode, fitted)
+        return (LabelReader if use == "labels" else ColumnReader)(key, name, position, use, recode, fitted)
 
     def _judged(self, store: Store, readers: list[ColumnReader]) -> list[tuple[ColumnReader, Tally]]:
         def visit(batch: Batch) -> list[Tally]:
@@ -152,7 +152,7 @@ class Table:
         wanted = [at[0] for name in names if len(at := self._positions[name]) == 1]
         if not (wanted and rows.size):
             return pd.DataFrame(index=range(len(order)), columns=[self.names[at] for at in wanted])
-        some, columns = Store(self._source.store(wanted).map(lambda batch: batch.at(rows), wanted)), {}
+        some, columns = self._source.some_rows(wanted, rows), {}
         for reader, tally in self._judged(some, [self._reader(at, "values", None) for at in wanted]):
             parts = [batch.cells[reader.position] for batch in some.batches([reader.position])]
             columns[reader.name] = reader.shown(parts, tally)[order]

@@ -37,7 +37,7 @@ class Texts:
     def of(cls, codes: np.ndarray, texts: pa.Array, stored: str = "") -> "Texts":
         """`codes` is -1 for an empty cell."""
         texts = pa.concat_arrays([texts.cast(pa.large_string()), pa.nulls(1, pa.large_string())])
-        return cls(np.where(codes < 0, len(texts) - 1, codes), texts, stored)
+        return cls(codes % len(texts) if codes.min(initial=0) < 0 else codes, texts, stored)
 
     @classmethod
     def written(cls, cells: pa.Array) -> "Texts":
@@ -111,7 +111,7 @@ class Numbers:
 
     @cached_property
     def as_texts(self) -> Texts:
-        codes, distinct = pd.factorize(self.values if self.origin is None else self.origin)
+        codes, distinct = _factorized(self.values if self.origin is None else self.origin)
         texts = np.asarray(distinct) if distinct.dtype.kind in "iu" else list(map(cell_text, distinct))
         return Texts.of(codes, pa.array(texts))
 
@@ -134,6 +134,15 @@ class Numbers:
 
 
 Cells = Numbers | Texts
+
+
+def _factorized(column: np.ndarray | pd.Series) -> tuple[np.ndarray, np.ndarray | pd.Index]:
+    """As `pd.factorize`. Small whole numbers are looked up in a table, which is faster than hashing them."""
+    is_whole = column.dtype in (np.int64, np.int32) and len(column) > 0
+    if not (is_whole and (numbers := np.asarray(column)).min() >= 0 and numbers.max() < 2 * len(numbers)):
+        return pd.factorize(column)
+    seen = np.bincount(numbers) > 0
+    return (seen.cumsum() - 1)[numbers], np.flatnonzero(seen)
 
 
 def as_texts(cells: Cells) -> Texts:

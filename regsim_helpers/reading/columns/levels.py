@@ -5,6 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ... import limits
 from ...errors import InputError, Note
@@ -29,11 +30,12 @@ def without_gaps(texts: list[str], given: Collection[str | None]) -> list[str]:
     return [text for text in texts if text in kept]
 
 
-def in_order(texts: list[str]) -> list[str]:
+def in_order(texts: pa.Array) -> pa.Array:
     """Sorted as numbers if all are."""
-    with suppress(ValueError):
-        return sorted(sorted(texts), key=float)
-    return sorted(texts)
+    keys = {"text": texts}
+    with suppress(pa.ArrowInvalid):
+        keys = {"number": texts.cast(pa.float64()), **keys}
+    return texts.take(pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys]))
 
 
 def _key(text: str) -> str:

@@ -1,12 +1,12 @@
 """One column on its way from cells to values: the evidence, the judgement and the conversion."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import repeat
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...errors import InputError, Note
 from ...text import quoted
@@ -20,7 +20,7 @@ from .tally import Tally, tally_of
 
 @dataclass
 class ColumnReader:
-    """`use` is "values", "labels" or "times". `fitted` is the same column of a fitted model's table."""
+    """`use` is "values" or "times". `fitted` is the same column of a fitted model's table."""
 
     key: str
     name: str
@@ -32,33 +32,26 @@ class ColumnReader:
     decimal: str = ""
     day_first: bool | None = None
     levels: dict[str, str] = field(default_factory=dict)
-    codes: dict[str, int] = field(default_factory=dict)
+    texts: pa.Array = None  # Those of a factor's cells that are levels, and the code of each, then of a gap.
+    codes: np.ndarray = field(default_factory=lambda: np.array([-1]))
 
     def prepared(self, cells: Cells) -> Cells:
-        cells = as_texts(cells) if self.use == "labels" else cells
         cells = cells.recoded(self.recode) if self.recode else cells
-        if isinstance(cells, Texts) and self.use != "labels" and (self.use == "times" or self.fitted):
+        if isinstance(cells, Texts) and (self.use == "times" or self.fitted):
             return replace(cells.recoded(period_starts(cells.texts.drop_null())), stored="")
         return cells
 
     def tally(self, cells: Cells, labels: pd.Index) -> Tally:
-        if self.use != "labels":
-            return tally_of(self.prepared(cells), labels)
-        texts = as_texts(self.prepared(cells))
-        used = np.bincount(texts.codes, minlength=len(texts.texts)) > 0
-        distinct = texts.texts.filter(used | (texts.stored == "category")).drop_null()
-        return Tally(texts.stored, spellings=Counter(distinct.to_numpy(zero_copy_only=False).tolist()))
+        return tally_of(self.prepared(cells), labels)
 
     def judge(self, tally: Tally, convention: Convention, typed: bool) -> None:
         """Settle the likeliest reading. `accept` says whether it is the only one."""
-        self.kind = "factor" if self.use == "labels" else kind_of(tally, convention, self.fitted)
+        self.kind, self.day_first = kind_of(tally, convention, self.fitted), "day" in tally.signs
         self.decimal = convention.decimal(tally, self.fitted.decimal if self.fitted else "")
-        self.day_first = "day" in tally.signs
         if self.kind == "factor":
             texts = [text for text, count in tally.spellings.items() if count]
             texts = texts if typed else without_gaps(texts, self.recode.values())
-            as_written = typed or self.use == "labels"
-            self.levels = dict(zip(texts, texts, strict=True)) if as_written else merged(texts, tally)
+            self.levels = dict(zip(texts, texts, strict=True)) if typed else merged(texts, tally)
 
     def accept(self, tally: Tally) -> tuple[Column, list[Note]]:
         """The column with the notes on it, unless it must be refused."""
@@ -75,23 +68,21 @@ class ColumnReader:
                 f"Column {quoted(name)} has {shown(tally.texts(Role.WORD, Role.DATE)[0])}, which is no time. "
                 "Give numbers, dates, or periods such as 2024Q1 and 2024-01."
             )
-        notes = check_factor(name, tally, self.levels) if self.use == "values" else []
-        names = list(dict.fromkeys(self.levels.values()))
-        if fitted:
-            names, self.levels = list(fitted.levels), known_levels(name, names, fitted.levels)
-        elif tally.stored != "category":
-            names = in_order(names) if self.use == "labels" else sorted(names)
-        codes = dict(zip(names, range(len(names)), strict=True))
-        self.codes = {text: codes[level] for text, level in self.levels.items()}
-        return Column("factor", tuple(names), recode=self.recode), notes
+        notes, names = check_factor(name, tally, self.levels), list(dict.fromkeys(self.levels.values()))
+        return self._coded(self.levels, names if tally.stored == "category" else sorted(names)), notes
+
+    def _coded(self, levels: Mapping[str, str], names: Sequence[str]) -> Column:
+        positions = {name: position for position, name in enumerate(names)}
+        self.texts = pa.array(levels, pa.large_string())
+        self.codes = np.array([*(positions[level] for level in levels.values()), -1])
+        return Column("factor", tuple(names), recode=self.recode)
 
     def values(self, cells: Cells) -> np.ndarray:
         """Floats, or positions among the levels. They cannot be written to."""
         cells = self.prepared(cells)
         if self.kind == "factor":
             texts = as_texts(cells)
-            codes = map(self.codes.get, texts.texts.to_numpy(zero_copy_only=False), repeat(-1))
-            values = np.fromiter(codes, np.intp)[texts.codes]
+            values = self.codes[pc.index_in(texts.texts, self.texts).fill_null(-1).to_numpy()][texts.codes]
         elif self.kind == "date" and isinstance(cells, Texts):
             days, dates = np.full(len(cells.texts), np.nan), cells.text_roles == Role.DATE
             days[dates] = parse_dates(cells.texts.filter(dates), bool(self.day_first))
@@ -109,3 +100,29 @@ class ColumnReader:
             return np.where(cells == "", None, cells)  # type: ignore[call-overload]
         values = np.concatenate([self.values(part) for part in parts])
         return np.round(values * 86_400_000).astype("datetime64[ms]") if self.kind == "date" else values
+
+
+class LabelReader(ColumnReader):
+    """A factor with its texts as written. They stay in Arrow, since each row may have its own."""
+
+    def prepared(self, cells: Cells) -> Texts:
+        return as_texts(cells).recoded(self.recode) if self.recode else as_texts(cells)
+
+    def tally(self, cells: Cells, labels: pd.Index) -> Tally:
+        texts = self.prepared(cells)
+        return Tally(texts.stored, labels=[texts.texts])
+
+    def judge(self, tally: Tally, convention: Convention, typed: bool) -> None:
+        self.kind, self.texts = "factor", pa.concat_arrays(tally.labels).unique().drop_null()
+        if not typed:
+            self.texts = pa.array(without_gaps(self.texts.to_pylist(), self.recode.values()), self.texts.type)
+
+    def accept(self, tally: Tally) -> tuple[Column, list[Note]]:
+        if self.fitted:
+            levels = self.fitted.levels
+            return self._coded(known_levels(self.name, self.texts.to_pylist(), levels), levels), []
+        if not len(self.texts):
+            raise InputError(f"Column {quoted(self.name)} is empty.")
+        self.texts = self.texts if tally.stored == "category" else in_order(self.texts)
+        self.codes = np.append(np.arange(len(self.texts)), -1)
+        return Column("factor", tuple(self.texts.to_numpy(zero_copy_only=False)), recode=self.recode), []

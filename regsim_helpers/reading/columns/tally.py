@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ... import limits
 from .cells import Cells, Numbers, Role, Texts
@@ -25,6 +26,7 @@ class Tally:
     examples: dict[str, tuple[int, object]] = field(default_factory=dict)  # With the first row of each.
     spellings: Counter[str] = field(default_factory=Counter)  # Only the examples, if `too_many`.
     too_many: bool = False
+    labels: list[pa.Array] = field(default_factory=list)  # By batch, the texts of a column of labels.
     values: set[float] = field(default_factory=set)  # As long as there are few.
     spans: list[tuple[float, float, bool]] = field(default_factory=list)  # By batch: low, high, rising.
     fractions: bool = False
@@ -46,6 +48,7 @@ class Tally:
         self.roles.update(later.roles)
         self.spellings.update(later.spellings)
         self.spans += later.spans
+        self.labels += later.labels
         self.signs |= later.signs
         self.too_many, self.fractions = self.too_many or later.too_many, self.fractions or later.fractions
         self.styles, self.units = later.styles | self.styles, later.units | self.units

@@ -57,9 +57,9 @@ class Delimited(Written):
             notes.append(Note("reading", "The header is one name short, so the first column is row names."))
         super().__init__(file.name, column_names(header, file.name, options.header_row), options)
         self.notes, self.first_row = notes, header.position + 2 if header else 0
-        count = len(self.names)
+        count, width = len(self.names), max(len(self.names), mode(map(len, body or [[]])))
         self.convention = replace(self.convention, separator=separator if count > 1 else None)
-        self.splitter = Splitter(file, separator, count, max(count, mode(map(len, body or [[]]))))
+        self.splitter = Splitter(file, separator, count, width, self.as_text, options.decimal)
         self.block = storage.CHUNK_CELLS * min(8, max(2, sum(map(len, lines)) // (len(lines) * count)))
 
     @contextmanager

@@ -5,16 +5,16 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_high
-from typing import Any
 
 from ...errors import InputError
 from ...text import folded, quoted
-from ..columns.cells import PADDING, cell_text
+from ..columns.cells import PADDING
 from ..options import option
 
 SEARCHED_ROWS = 200
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?")
+is_figure = re.compile(rf"\s*+({_NUMBER.pattern})?\s*").fullmatch  # Whether a cell is empty or a number.
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,11 @@ class Header:
     found: int
 
 
-def find_header(table: Sequence[Sequence[Any]], wanted: Sequence[str], stated: int | None) -> Header | None:
+def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str], stated: int | None) -> Header | None:
     """The likeliest header among these rows, or row `stated` (from 1). None if there is no such row."""
-    rows = [[cell if type(cell) is str else cell_text(cell) for cell in row] for row in table]
     # The digits of a formula would match the data.
     keys = {folded(name) for index, name in enumerate(wanted) if not (index and _NUMBER.fullmatch(name))}
-    widths = [sum(1 for cell in row if cell.strip()) for row in rows]
+    widths = [sum(map(bool, map(str.strip, row))) for row in rows]
     if not any(widths) or (stated and not any(widths[stated - 1 : stated])):
         return None
     usual = median_high([width for width in widths if width][-20:])
@@ -53,11 +52,6 @@ def find_header(table: Sequence[Sequence[Any]], wanted: Sequence[str], stated: i
     worded = [position for position in wide[1:] if not all(map(is_figure, rows[position][:50]))]
     candidates = wide if any(map(_NUMBER.fullmatch, keys)) else wide[:1] + worded
     return max(map(header_at, candidates), key=merit)
-
-
-def is_figure(cell: str) -> bool:
-    """Whether a cell is empty or a plain number."""
-    return not cell.strip() or bool(_NUMBER.fullmatch(cell.strip()))
 
 
 def column_names(header: Header | None, table: str, stated: int | None) -> list[str]:

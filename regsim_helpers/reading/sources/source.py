@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -37,6 +38,10 @@ class Source(ABC):
     @abstractmethod
     def store(self, positions: Collection[int]) -> Store:
         """The rows of at least these columns."""
+
+    def some_rows(self, positions: Collection[int], rows: np.ndarray) -> Store:
+        """These columns at the sorted positions `rows`."""
+        return Store(self.store(positions).map(lambda batch: batch.at(rows), positions))
 
 
 class File:

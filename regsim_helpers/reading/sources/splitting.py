@@ -3,11 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, TextIO
 
+import numpy as np
 import pyarrow as pa
 
 from ...text import quoted
@@ -17,6 +17,9 @@ from ..options import option
 from ..rows.non_data import blank_rows
 from .header import is_figure
 from .source import File
+
+_PLAIN_LINES = re.compile(r"(?:(?:-?[0-9]{1,15}+(?:\.[0-9]++)?(?:e-[0-9]++)?)?\0)*+")
+_POINT = re.compile(r"\.(?![0-9]{3}\0)")  # One that cannot group thousands.
 
 
 def split_rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -46,6 +49,8 @@ class Splitter:
     separator: str
     count: int
     width: int
+    as_text: Collection[int]
+    decimal: str | None
 
     def split(self, block: str, row: int, styles: dict[int, Style] | None) -> tuple[list[Cells], list[int]]:
         """The cells, and the rows that are short. Columns that have a style are tried as numbers first."""
@@ -86,26 +91,36 @@ class Splitter:
 
     def _ragged(self, block: str, first_row: int) -> tuple[list[Cells], list[int]]:
         """Python's parser, which can tell odd rows apart. It also gives the numbers of the short rows."""
-        short, pieces, has_quotes = [], [], '"' in block
-        rows, label = enumerate(split_rows(io.StringIO(block), self.separator), first_row), first_row
-        while some := list(islice(rows, 10_000)):
-            for label, row in some:
-                if has_quotes and any(self._swallows_cells(cell, row) for cell in row):
-                    raise self.file.refusal(f"has a ditto mark or stray quote in row {label}. Remove it")
-                if len(row) < self.count:
-                    short += [label] if any(map(is_figure, filter(str.strip, row))) else []
-                    row += [""] * (self.count - len(row))
-                elif len(row) > self.count and "".join(row[self.count :]).strip():
-                    row[:] = self._as_note(row, label)
-            cells = zip(*(row[: self.count] for _, row in some), strict=True)
-            pieces.append([pa.array(column, pa.string()) for column in cells])
+        short, rows, has_quotes, label = [], [], '"' in block, first_row
+        for label, row in enumerate(split_rows(io.StringIO(block), self.separator), first_row):
+            if has_quotes and any(self._swallows_cells(cell, row) for cell in row):
+                raise self.file.refusal(f"has a ditto mark or stray quote in row {label}. Remove it")
+            if len(row) < self.count:
+                short += [label] if any(map(is_figure, filter(str.strip, row))) else []
+                row += [""] * (self.count - len(row))
+            elif len(row) > self.count and "".join(row[self.count :]).strip():
+                row[:] = self._as_note(row, label)
+            rows.append(row[: self.count])
         if label - first_row + 1 != block.count("\n"):
             try:
                 for _ in split_rows(io.StringIO(block), self.separator, strict=True):
                     first_row += 1
             except csv.Error:
                 raise self.file.refusal(f"has a quote in row {first_row} that is not closed") from None
-        return [Texts.written(pa.concat_arrays(column)) for column in zip(*pieces, strict=True)], short
+        return [self._cells(at, column) for at, column in enumerate(zip(*rows, strict=True))], short
+
+    def _cells(self, position: int, column: Sequence[str]) -> Cells:
+        """Plain numbers that have one reading skip the patterns, which cost a millisecond a column."""
+        joined = "\0".join(column) + "\0"
+        if (
+            position not in self.as_text
+            and joined.count("\0") == len(column)
+            and _PLAIN_LINES.fullmatch(joined)
+        ):
+            style = Style.BARE if "." not in joined else Style.POINT
+            if not style or (self.decimal != "," and _POINT.search(joined)):
+                return Numbers(np.array([cell or "nan" for cell in column], float), style=style)
+        return Texts.written(pa.array(column, pa.string()))
 
     def _swallows_cells(self, cell: str, row: list[str]) -> bool:
         """A cell may span lines, but not in the shape of the table's own rows."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import accumulate, chain, repeat
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -24,7 +25,8 @@ DAMAGED = "cannot be read as Parquet: it is damaged or of another kind"
 
 
 def _batch(frame: pd.DataFrame, positions: Collection[int], start: int = 0) -> Batch:
-    return Batch(frame.index, {at: typed_cells(frame.iloc[:, at]) for at in positions}, start)
+    columns = [column for _, column in frame.items()]  # Faster than iloc, which checks each position.
+    return Batch(frame.index, {at: typed_cells(columns[at]) for at in positions}, start)
 
 
 class Frame(Source):
@@ -36,6 +38,9 @@ class Frame(Source):
 
     def store(self, positions: Collection[int]) -> Store:
         return Store([_batch(self.frame, positions)], owner=self.frame)
+
+    def some_rows(self, positions: Collection[int], rows: np.ndarray) -> Store:
+        return Store([_batch(self.frame.take(rows), positions)])
 
 
 class DaskFrame(Source, Store):

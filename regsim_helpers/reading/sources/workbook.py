@@ -34,7 +34,8 @@ class Workbook(Written):
         except calamine.CalamineError:
             raise file.refusal("cannot be read as a workbook: it is damaged or locked") from None
         sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
-        tops = {name: _rows(sheets[name], SEARCHED_ROWS + (options.header_row or 0)) for name in sheets}
+        depth = SEARCHED_ROWS + (options.header_row or 0)
+        tops = {name: [list(map(cell_text, row)) for row in _rows(sheets[name], depth)] for name in sheets}
         headers = {name: find_header(rows, wanted, options.header_row) for name, rows in tops.items()}
         most = max((header.found for header in headers.values() if header), default=0)
         fitting = [name for name, header in headers.items() if header and header.found == most]
