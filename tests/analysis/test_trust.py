@@ -49,6 +49,12 @@ def test_unclear_says_whether_noise_or_overlap_is_to_blame():
     assert list(trust.cause) == ["overlap", "overlap", "noise"] and '"b"' in trust.reason["a"]
 
 
+def test_a_factor_in_the_intercepts_place_brings_no_overlap():
+    table = made(100, a=0.1, b=1).assign(a=lambda t: t.a + 50, g=list("pq") * 50)
+    analysis = rs.analyze(table, "y ~ a + b + g - 1")
+    assert analysis.trust.cause["a"] == "noise" and "collinear" not in set(analysis.findings.topic)
+
+
 def test_the_rows_needed_give_the_stated_power():
     from scipy.stats import norm
 

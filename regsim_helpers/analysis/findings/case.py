@@ -66,11 +66,21 @@ class Case:
     @cached_property
     def inflation(self) -> Array:
         """Each column's variance inflation by the other terms. A factor's levels do not count as overlap."""
-        alone = self.fit.moments.norms[:-1] ** -2
+        moments = self.fit.centred if self.constant_term else self.fit.moments
+        alone, together = moments.norms[:-1] ** -2, self.fit.ols.unscaled_variance
         for term in self.terms:
-            if len(term.columns) > 1:
-                alone[list(term.columns)] = self.only(term.columns).unscaled_variance
-        return self.fit.ols.unscaled_variance / alone
+            columns = list(term.columns)
+            if term is self.constant_term:
+                alone[columns] = together[columns]
+            elif len(columns) > 1:
+                alone[columns] = OLS(moments.subset(columns)).unscaled_variance
+        return together / alone
+
+    @cached_property
+    def constant_term(self) -> Term | None:
+        """The factor whose levels stand in for a missing intercept."""
+        factors = (term for term in self.terms if term.has_factor and len(term.variables) == 1)
+        return None if self.fit.intercept else next(factors, None)
 
     @cached_property
     def sample(self) -> Sample:

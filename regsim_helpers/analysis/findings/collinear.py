@@ -12,11 +12,17 @@ from .case import CHANCE, Case
 from .finding import Finding, in_title
 
 MOST_GROUPS = 3
+# A term whose variance the others inflate less than this is no member, though it shares a large mean.
+INFLATED = 1.5
 
 
 def collinear(case: Case) -> Iterator[Finding]:
     by_name = {term.name: term for term in case.terms}
-    groups = [_bases(case, [by_name[name] for name in group]) for group in collinear_groups(case.fit)]
+    inflated = {term.name for term in case.terms if case.inflation[list(term.columns)].max() >= INFLATED}
+    groups = [
+        _bases(case, [by_name[name] for name in group if name in inflated])
+        for group in collinear_groups(case.fit)
+    ]
     groups = [group for group in groups if len(group) > 1 and any(t.name in case.lone_terms for t in group)]
     found = [_finding(case, group) for group in groups]
     yield from sorted(found, key=lambda finding: not finding.serious)[:MOST_GROUPS]

@@ -144,7 +144,7 @@ def _changed(case: Case, after: Slopes, rows: pd.DataFrame) -> tuple[np.ndarray,
 
 def _oddities(case: Case, rows: pd.DataFrame, count: int) -> str:
     """Which rows they are, and what is odd in the first few. Odd cells come first."""
-    listed = list(rows.head(MOST_NAMED).sort_values("position").name)
+    listed = list(rows.name.iloc[:MOST_NAMED])
     listed += [f"{count - len(listed):,} more"] if count > len(listed) else []
     sentences = [f"Rows {listing(listed, len(listed))} stand out."] if count > 1 else []
     distinct = rows[~(rows.duplicated(["cell", "value"]) & (rows.why == ODD_CELL))]

@@ -119,11 +119,12 @@ def _unclear(case: Case, column: int, smallest: float) -> Verdict:
 def _partners(case: Case, column: int) -> str:
     """The other terms that weigh most in the regression of this column on the rest."""
     inverse = case.fit.ols.inverse_factor
-    weights = np.abs(inverse @ inverse[column]) * case.fit.moments.norms[:-1]
+    weights = np.abs(inverse @ inverse[column]) * case.fit.centred.norms[:-1]
     by_term: Counter[str] = Counter()
     for term in case.terms:
         if column not in term.columns:
-            by_term[term.name] = weights[list(term.columns)].max()
+            # The levels that stand in for an intercept weigh by the column's mean, so they come last.
+            by_term[term.name] = 0 if term is case.constant_term else weights[list(term.columns)].max()
     (first, most), *rest = by_term.most_common(3)
     close = [name for name, weight in rest if weight >= most / 2]
     return named([first, *close]) if close else quoted(first)

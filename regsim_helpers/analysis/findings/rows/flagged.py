@@ -147,12 +147,12 @@ def _blamed(usual: Mapping[str, Spread], cells: np.ndarray, by_weight: np.ndarra
 
 
 def _names(fit: Fit, labels: pd.Index, places: np.ndarray) -> list[str]:
-    """Each row's label, and its text in the first unused column that tells the rows apart."""
+    """Each row's label and, unless that is text, its text in the first column that tells rows apart."""
     names = [
         quoted(label) if isinstance(label, str) else str(label).removesuffix(" 00:00:00") for label in labels
     ]
     table = fit.specification.table
-    for title, column in fit.unused.items() if names and table else ():
+    for title, column in fit.unused.items() if names and table and labels.inferred_type != "string" else ():
         if column.dtype.kind in "fiubM" or column.nunique() < DISTINCT * len(column):
             continue
         if table and column.astype(str).str.len().mean() <= PHRASE:
