@@ -75,10 +75,6 @@ class ImputedAnalysis(Analysis):
     def shrinkage(self, *_: Any, **__: Any) -> NoReturn:
         raise _refusal("shrinkage")
 
-    def simulate(self, *arguments: Any, **options: Any) -> Any:
-        warn([Note("gaps", "The simulated studies have no gaps. One with gaps like these needs more rows.")])
-        return super().simulate(*arguments, **options)
-
     @cached_property
     def repaired(self) -> Analysis:
         return self if self.engine.repaired is self.engine else analysis_of(self.engine.repaired)

@@ -10,7 +10,7 @@ import pandas as pd
 from ..errors import InputError, Note, warn, whole_number
 from ..model.fit import Fit
 from ..simulation import Design, FixedDesign, Scenario, Study, simulate
-from ..simulation.design import Effects, stated_effects
+from ..simulation.design import Effects, number, stated_effects
 from ..simulation.performance import tally
 from ..simulation.replication import BATCH_NUMBERS
 from ..simulation.results import Results
@@ -42,7 +42,9 @@ class PlannedStudy(Study):
         self._heading = heading
 
     def summary(self, most_rows: int | None = None, notes: bool = True) -> Summary:
-        lines = [*self._heading, *(f"Note: {note.message}" for note in self.notes if notes)]
+        # The plan has no rm_r, which is all that a mean of zero bears on.
+        shown = [note for note in self.notes if notes and note.topic != "centred"]
+        lines = [*self._heading, *(f"Note: {note.message}" for note in shown)]
         return Summary(lines, {"Plan": with_errors(self.plan)})
 
 
@@ -54,11 +56,18 @@ def design_of(fit: Fit, effects: Effects, n: int | None, sigma: float | None) ->
         raise InputError(
             "The fit is perfect, so it tells nothing of the noise. Give simulate or plan a sigma."
         )
+    if sigma is not None and number("sigma", sigma) <= 0:
+        raise InputError("A plan needs noise, so sigma must be positive.")
     stated = stated_effects(effects, fit.names)
-    slopes = [stated.get(name, slope) for name, slope in zip(fit.names, fit.ols.slopes, strict=True)]
-    sigma, n = fit.sigma if sigma is None else sigma, fit.n if n is None else n
+    slopes = [stated.get(*pair) for pair in zip(fit.names, fit.values[int(fit.intercept) :], strict=True)]
+    observed, noise = replace(fit.moments, absorbed=0), fit.sigma
+    if fit.specification.design.survey:
+        # The weights' scale means nothing, so they get a mean of 1, and sigma the response's units.
+        noise = fit.typical_error
+        observed = replace(observed, weight=fit.n, factor=observed.factor * np.sqrt(fit.n / observed.weight))
+    sigma, n = noise if sigma is None else sigma, fit.n if n is None else n
     if not (_is_classical(fit) and _could_be_normal(fit)):
-        return FixedDesign(replace(fit.moments, absorbed=0), slopes, sigma, n, names=fit.names), list(stated)
+        return FixedDesign(observed, slopes, sigma, n, names=fit.names), list(stated)
     means, sds = fit.moments.means[:-1], np.sqrt(fit.moments.covariance.diagonal()[:-1])
     correlation = fit.moments.correlation[:-1, :-1]
     return Scenario(slopes, correlation, sigma, n, means=means, sds=sds, names=fit.names), list(stated)
@@ -94,7 +103,7 @@ def planned_study(
 
 
 def _is_classical(fit: Fit) -> bool:
-    return fit.errors == "classical" and not fit.absorbed
+    return fit.errors == "classical" and not fit.absorbed and len(fit.completed) == 1
 
 
 def _theory(fit: Fit, design: Design) -> "Theory":
@@ -137,6 +146,8 @@ def _allowance(fit: Fit) -> str:
         growth = f"more levels of {named(design.absorb)}, of the same size"
     else:
         growth = "a longer stretch of a steady series" if design.time else "more rows like these"
+    if len(fit.completed) > 1:
+        growth += ", with the same share of gaps"
     return f"{fit.choice} Each slope keeps its design effect in this table, and a larger N means {growth}."
 
 

@@ -117,8 +117,8 @@ def _read(label: str, result: Any, design: Design, level: float) -> Array:
         result = pd.DataFrame(
             {"estimate": result.params, "se": result.bse, "conf_low": low, "conf_high": high}
         )
-    # An `Analysis` stands for its table.
-    result = getattr(result, "coefficients", result)
+    if hasattr(result, "aliased"):
+        result = _table_of(label, result, level)
     tabular = isinstance(result, pd.DataFrame | Mapping) and "estimate" in result
     columns = result if tabular else {"estimate": result}
     if ("conf_low" in columns) != ("conf_high" in columns):
@@ -134,6 +134,17 @@ def _read(label: str, result: Any, design: Design, level: float) -> Array:
             f"The method {quoted(label)} returned an interval whose ends are the wrong way round."
         )
     return np.array([values, se, low, high])
+
+
+def _table_of(label: str, analysis: Any, level: float) -> pd.DataFrame:
+    """An `Analysis` stands for its coefficients, and has failed for a column that it found aliased."""
+    if (own := analysis.description.level) != level:
+        raise InputError(
+            f"The method {quoted(label)} gives {100 * own:g}% intervals, and the study scores "
+            f"{100 * level:g}% ones. Give analyze level={level:g}."
+        )
+    table = analysis.coefficients
+    return table.reindex([*table.index, *analysis.aliased])
 
 
 def _by_term(label: str, values: Any, design: Design) -> Array:

@@ -30,6 +30,7 @@ class Population(Design):
         response: A column's name, or a formula.
         predictors: Columns by name. By default, every other usable column.
         n: Rows in a sample; by default, as many as the table has.
+        where: A condition that picks the population's rows.
         cluster: A column of groups. Samples are then drawn by whole groups.
         groups: Groups in a sample; by default, as many as the table has.
         coefficients: Other true slopes, by model column. The predictors and residuals stay the real ones.
@@ -47,6 +48,7 @@ class Population(Design):
         predictors: Iterable[str] | None = None,
         n: int | None = None,
         *,
+        where: str | None = None,
         cluster: str | None = None,
         groups: int | None = None,
         coefficients: Effects = None,
@@ -56,7 +58,7 @@ class Population(Design):
         if (groups if cluster is None else n) is not None:
             raise InputError("Give n to draw rows, or cluster and groups to draw whole groups.")
         predictors = list(predictors) if isinstance(predictors, Iterator | pd.Index) else predictors
-        fit = _fitted(data, response, predictors, cluster, reading)
+        fit = _fitted(data, response, predictors, cluster, where, reading)
         stated = stated_effects(coefficients, fit.names)
         slopes = np.array([stated.get(*pair) for pair in zip(fit.names, fit.ols.slopes, strict=True)])
         rows = np.concatenate(list(fit.model.each(lambda piece: piece.matrix[:, [*fit.kept, -1]])))
@@ -74,7 +76,7 @@ class Population(Design):
         super().__init__(slopes, sigma, fit.n if n is None else n, fit.names, labels)
         self.roles = (fit.specification.response.name, str(cluster), "time")
         path = fit.specification.path
-        model = {"data": path and str(path), "response": response, "predictors": predictors}
+        model = {"data": path and str(path), "response": response, "predictors": predictors, "where": where}
         size = {"cluster": cluster, "groups": self.groups} if self.grouped else {"n": self.n}
         self._record = model | size | {"coefficients": stated} | reading
 
@@ -130,13 +132,16 @@ class Population(Design):
         return np.moveaxis(self._columns.take(positions, axis=1), 0, -1)
 
 
-def _fitted(data: Any, response: str, predictors: Any, cluster: str | None, reading: dict[str, Any]) -> "Fit":
+def _fitted(
+    data: Any, response: str, predictors: Any, cluster: str | None, where: str | None, reading: dict[str, Any]
+) -> "Fit":
     from ..model.fit import Fit
     from ..model.opening import design_of, read_options, specify
 
     if not isinstance(cluster, str | None):
         raise InputError("cluster must be the name of one column.")
-    specification = specify(data, response, predictors, design_of(cluster=cluster), read_options(reading))
+    design = design_of(cluster=cluster, where=where)
+    specification = specify(data, response, predictors, design, read_options(reading))
     if specification.design.absorb or not specification.intercept:
         raise InputError("A population's model needs an intercept, and cannot absorb effects.")
     fit = Fit(specification)

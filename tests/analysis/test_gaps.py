@@ -273,3 +273,16 @@ def test_a_model_past_a_limit_is_refused(rows, monkeypatch, limit, size):
     monkeypatch.setattr(limits, limit, size)
     with pytest.raises(rs.InputError, match="at most"):
         impute(rows)
+
+
+def test_the_rows_that_a_lag_costs_are_no_gaps_to_impute():
+    assert not costly(rs.analyze(table(), "y ~ lag(x)", cluster="firm", time="year").engine)
+
+
+def test_a_plan_keeps_the_pooled_slopes_and_the_information_that_the_gaps_cost():
+    a = rs.analyze(skipped(table(), ["x"]), "y ~ x + z", gaps="impute")
+    plan, slopes = a.simulate(reps=2).plan, a.coefficients.iloc[1:]
+    np.testing.assert_allclose(plan.effect, slopes.estimate)
+    # At the pilot's own size the margin is about the pilot's.
+    margin = (slopes.conf_high - slopes.estimate) / slopes.estimate
+    assert a.simulate(reps=2, precision=margin.x).plan.n_for_precision.x == pytest.approx(300, rel=0.02)

@@ -165,3 +165,12 @@ def test_a_fold_holds_whole_groups_or_a_stretch_of_time(design):
 def test_bad_methods_are_refused_with_the_cause(options, cause):
     with pytest.raises(rs.InputError, match=cause):
         rs.simulate(**{"scenarios": PLAIN, "reps": 2} | options)
+
+
+def test_an_analysis_is_scored_only_at_the_studys_level_and_fails_where_it_is_aliased():
+    def without_x2(rows):
+        return rs.analyze(rows.assign(x2=rows.x1), "y")
+
+    assert rs.simulate(PLAIN, 2, methods=without_x2).performance.failed.tolist() == [0, 1, 0]
+    with pytest.raises(rs.InputError, match=r"Give analyze level=0\.5"):
+        rs.simulate(PLAIN, 2, methods=without_x2, level=0.5)

@@ -6,7 +6,7 @@ import pytest
 import regsim_helpers as rs
 from regsim_helpers.analysis import planning
 
-pytestmark = pytest.mark.filterwarnings("ignore:No effect was stated")
+pytestmark = pytest.mark.filterwarnings("ignore:No effect was stated", "ignore:With no intercept")
 
 
 def grouped(groups):
@@ -81,3 +81,20 @@ def test_a_wide_plan_keeps_no_matrix_for_each_data_set(columns, reps):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * columns**2 * min(reps / 2, 200)
+
+
+def test_the_scale_of_survey_weights_has_no_say_in_a_plan(salaries):
+    plans = [
+        rs.analyze(salaries.assign(w=scale * salaries["yrs.since.phd"]), "salary ~ sex", survey_weights="w")
+        .simulate([5000], sigma=20_000, reps=50)
+        .plan.select_dtypes("number")
+        for scale in (1, 1000)
+    ]
+    np.testing.assert_allclose(*(plan.astype(float) for plan in plans))
+
+
+def test_a_plan_needs_noise_and_says_nothing_of_the_reference_matrix(salaries):
+    a = rs.analyze(salaries, "salary ~ rank + sex - 1")
+    assert "rm_r" not in str(a.simulate(reps=2))
+    with pytest.raises(rs.InputError, match="sigma must be positive"):
+        a.simulate(sigma=0)

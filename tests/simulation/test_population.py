@@ -89,3 +89,13 @@ def test_a_level_too_rare_for_the_sample_is_refused():
 def test_bad_populations_are_refused_with_the_cause(cars, options, cause):
     with pytest.raises(rs.InputError, match=cause):
         rs.Population(cars, **{"response": "Price ~ Weight"} | options)
+
+
+@pytest.mark.filterwarnings("ignore:Left out for the condition")
+def test_a_condition_picks_the_population_and_is_stored(salaries, tmp_path):
+    salaries.to_csv(file := tmp_path / "salaries.csv", index=False)
+    population = rs.Population(file, "salary ~ sex", where="discipline == 'B'")
+    rs.simulate(population, 2, output=tmp_path / "study")
+    (again,) = rs.read_design(tmp_path / "study")["scenarios"]
+    expected = rs.analyze(salaries[salaries.discipline == "B"], "salary ~ sex").coefficients.estimate.iloc[1]
+    assert again.coefficients.item() == pytest.approx(expected)

@@ -153,7 +153,7 @@ def pool(specification: Specification, errors: str | None, level: float, count: 
 def costly(fit: Fit) -> bool:
     """Whether gaps that imputation could fill cost over a tenth of the rows."""
     losses, specification = fit.losses, fit.specification
-    inputs = {column_name(key) for variable in specification.variables.values() for key in variable.inputs}
+    inputs = {column_name(key) for v in specification.variables.values() if v.row_by_row for key in v.inputs}
     beyond_help = max((count for name, count in losses.missing.items() if name not in inputs), default=0)
     lost = losses.reasons[GAPS]
     return len(fit.completed) == 1 and lost - beyond_help > MANY * (fit.n + lost)
