@@ -97,7 +97,8 @@ def draw_intervals(axes: Axes, audit: Audit) -> None:
 
 
 def draw_benchmarks(axes: Axes, audit: Audit) -> None:
-    table, columns = audit.benchmarks.dropna().head(MOST_BENCHMARKS), ["estimate", "conf_low", "conf_high"]
+    table = audit.benchmarks.dropna(subset="estimate").head(MOST_BENCHMARKS)
+    columns = ["estimate", "conf_low", "conf_high"]
     values = np.vstack([audit.coefficient[columns], table[columns]])
     _intervals(axes, audit, ["(none)", *literals(table.index, 18)], values)
     axes.set_title("With a confounder as strong as")

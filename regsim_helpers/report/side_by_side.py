@@ -172,12 +172,21 @@ def _coefficient(model: Analysis, name: str, digits: int, stars: bool) -> tuple[
 def _facts(models: Sequence[Analysis]) -> list[Row]:
     by_model = [_facts_of(model) for model in models]
     rows = [[_text(name), *(facts[name] for facts in by_model)] for name in by_model[0]]
-    references = [model.description.references for model in models]
+    references = [_references(model) for model in models]
     for factor in dict.fromkeys(factor for own in references for factor in own):
         # One name, such as rank[Prof], then stands for different comparisons.
         if len({own[factor] for own in references if factor in own}) > 1:
             rows.append(_row(f"Reference for {factor}", [own.get(factor, "") for own in references]))
     return [row for row in rows if any(cell.text for cell in row[1:])]
+
+
+def _references(model: Analysis) -> dict[str, str]:
+    """Without an intercept a factor may have a column for every level, and so no reference."""
+    about = model.description
+    return {
+        factor: "(none)" if f"{factor}[{level}]" in about.slopes else level
+        for factor, level in about.references.items()
+    }
 
 
 def _facts_of(model: Analysis) -> dict[str, Cell]:
@@ -186,8 +195,11 @@ def _facts_of(model: Analysis) -> dict[str, Cell]:
     kind = model.errors.capitalize() if model.errors == "classical" else model.errors.upper()
     if needs == "time" and design.lags is not None:
         kind = f"Newey–West, {counted(design.lags, 'lag')}"
-    imputed = "missing_information" in model.coefficients
+    if design.evidence and needs:
+        # Such an error is never below HC3's, so it may differ from the plain kind's.
+        kind += " (auto)"
     clusters = int(model.fit["clusters"]) if needs == "cluster" else None
+    fewer = " (the fewer)" if len(design.cluster) > 1 else ""
     return {
         "N": Cell(f"{about.n:,}", about.n),
         "R²": Cell(f"{r2:.3f}", r2) if about.intercept else Cell(),
@@ -196,12 +208,12 @@ def _facts_of(model: Analysis) -> dict[str, Cell]:
         "Fixed effects": _text(listing(design.absorb)),
         "Errors": _text(kind),
         "Clustered by": _text(listing(design.cluster) if clusters else ""),
-        "Clusters": Cell(f"{clusters:,}", clusters) if clusters else Cell(),
+        "Clusters": Cell(f"{clusters:,}{fewer}", clusters) if clusters else Cell(),
         "Ordered by": _text(design.time if needs == "time" else ""),
         "Weights": _text("" if design.survey else design.weights),
         "Survey weights": _text(design.weights if design.survey else ""),
         "Rows where": _text(design.where),
-        "Imputations": _text(f"{model.fit['imputations']:.0f}" if imputed else ""),
+        "Imputations": _text(str(about.imputations or "")),
     }
 
 

@@ -186,3 +186,26 @@ def test_the_summary_keeps_names_as_text():
 def test_a_term_without_one_slope_is_refused(formula, term, words):
     with pytest.raises(rs.InputError, match=words):
         rs.analyze(made_up(0.3), formula).audit(term)
+
+
+def test_a_factor_that_stands_in_for_the_intercept_leaves_no_model_through_the_origin(salaries):
+    means, usual = (rs.analyze(salaries, f"salary ~ rank + sex + discipline {end}") for end in ("- 1", ""))
+    expected = usual.audit("sex").specifications
+    close(means.audit("sex").specifications[VALUES], expected[expected["rank"]][VALUES])
+    for by in ("rank", None):
+        pd.testing.assert_frame_equal(means.confounding("sex", by), usual.confounding("sex", by))
+
+
+@pytest.mark.parametrize("options", [{}, {"cluster": "g"}], ids=str)
+def test_what_chance_needs_does_not_depend_on_the_order_of_the_rows(options):
+    rows = made_up(0.3)
+    one, other = (rs.analyze(r, "y ~ x + z", **options).audit("x").tipping for r in (rows, rows[::-1]))
+    close(one, other)
+
+
+def test_a_confounder_that_would_explain_all_of_the_response_gives_a_bound_and_no_interval():
+    rows = made_up(0.3).assign(y=lambda rows: rows.y + 50 * rows.z)
+    audit = rs.analyze(rows, "y ~ x + z").audit("x")
+    assert audit.benchmarks.r2_response.item() == 1
+    assert np.isfinite(audit.confounder.bound) and np.isnan(audit.confounder.bound_low)
+    assert "nan" not in audit.sentences["confounder"].lower() and "(" not in audit.sentences["confounder"]

@@ -131,3 +131,9 @@ def test_a_table_in_parts_gives_the_same_segments():
 def test_bad_segments_are_refused(formula, column, words):
     with pytest.raises(rs.InputError, match=words):
         rs.analyze(made_up(), formula).by(column)
+
+
+def test_segments_that_are_thin_for_one_reason_share_it():
+    rows = made_up(segments=3, n=30).assign(s=list("abc") * 10)
+    with pytest.raises(rs.InputError, match=r'"a", "b" and "c" \(10 rows, of 15 needed\)\.$'):
+        rs.analyze(rows, "y ~ x + z").by("s")

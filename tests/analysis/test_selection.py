@@ -235,3 +235,9 @@ def test_a_variable_and_its_square_are_chosen_together_wherever_its_zero_lies(ru
         chosen = near.select(rule, size)
         assert chosen == far.select(rule, size)
         assert ("x" in chosen) == ("I(x ** 2)" in chosen)
+
+
+def test_best_subsets_adjust_the_within_r2_for_the_rows_left_within(salaries):
+    best = rs.analyze(salaries, "salary ~ sex + discipline | yrs.service").best_subsets()
+    # fixest's r2(model, "war2").
+    assert best.adj_r2.iloc[-1] == pytest.approx(0.049405445)

@@ -124,3 +124,11 @@ def test_the_table_never_replaces_its_data(salaries, tmp_path):
 def test_only_analyses_are_taken(models):
     with pytest.raises(rs.InputError, match="results of analyze"):
         rs.side_by_side(*models)
+
+
+def test_the_facts_tell_a_levels_mean_from_its_difference_and_which_clusters_are_counted(salaries):
+    means = rs.analyze(salaries, "salary ~ rank - 1")
+    differences = rs.analyze(salaries, "salary ~ rank", cluster=["yrs.service", "yrs.since.phd"])
+    rows = {name: rest for name, *rest in cells(rs.side_by_side(means, differences).to_html())}
+    assert rows["Reference for rank"] == ["(none)", "AssocProf"]
+    assert rows["Clusters"] == ["", f"{salaries['yrs.service'].nunique()} (the fewer)"]

@@ -34,7 +34,11 @@ class Confounder:
     def table(self, benchmarks: pd.DataFrame) -> pd.Series:
         f, critical = self.f, self._margin / self._unit
         to_noise = (f**2 - critical**2) / (1 + f**2) if f * critical > 1 and f > critical else None
-        nearest = benchmarks.dropna().iloc[:1].reindex(columns=["estimate", "conf_low", "conf_high"])
+        nearest = (
+            benchmarks.dropna(subset="estimate")
+            .iloc[:1]
+            .reindex(columns=["estimate", "conf_low", "conf_high"])
+        )
         values = {
             "partial_r2": f**2 / (1 + f**2),
             "robustness_value": _robustness(f),
@@ -62,7 +66,9 @@ class Confounder:
         )
         bias = self._unit * np.sqrt(with_response * with_term / (1 - with_term))
         estimate = self.estimate - np.copysign(bias, self.estimate)
-        margin = self._margin * np.sqrt((1 - with_response) / (1 - with_term))
+        # One that would explain all of the response leaves no noise to give an interval.
+        left = np.where(with_response < 1, 1 - with_response, np.nan)
+        margin = self._margin * np.sqrt(left / (1 - with_term))
         worst = {"r2_term": with_term, "r2_response": with_response, "estimate": estimate}
         table = pd.DataFrame(worst | {"conf_low": estimate - margin, "conf_high": estimate + margin})
         table.index = pd.Index(list(others), name="as strong as")

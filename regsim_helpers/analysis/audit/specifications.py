@@ -14,6 +14,7 @@ from ...core.term_sets import Terms, members, membership
 from ...core.threads import one_thread
 from ...model.fit import Fit
 from ...model.hierarchy import needs, predictors
+from ..inference.confounding import constant_factor
 
 VALUES = ["estimate", "se", "conf_low", "conf_high"]
 # So many sets are sampled, and fewer past this many columns, since a fit takes time as their cube.
@@ -24,7 +25,8 @@ SAMPLED, WIDE, FEWEST_SAMPLED = 4096, 100, 100
 class Controls:
     """The terms that can leave a model and keep the slope's `column`, with their columns in `fit.names`.
 
-    The other columns of the slope's own variable always stay, and so do the main effects of its interaction.
+    The other columns of the slope's own variable always stay, and so do the main effects of its interaction
+    and a factor that stands in for the intercept.
     """
 
     column: int
@@ -35,7 +37,8 @@ class Controls:
     def of(cls, fit: Fit, term: str) -> "Controls":
         column, known = fit.names.index(term), [p for p in predictors(fit).values() if p.columns]
         own = next(predictor for predictor in known if column in predictor.columns)
-        free = {p.name: [p] for p in known if not p.sources <= own.sources}
+        constant = constant_factor(fit)
+        free = {p.name: [p] for p in known if not (p.sources <= own.sources or p.name == constant)}
         always = [j for p in known if p.name not in free for j in p.columns if j != column]
         return cls(column, list(free), Terms([p.columns for (p,) in free.values()], needs(free), always))
 

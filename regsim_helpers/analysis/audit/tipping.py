@@ -117,10 +117,13 @@ class Tipping:
         (basis, direction), groups = self._basis(fit), _groups(fit)
         # The noise gives the slope the error that it has among independent rows.
         spread = fit.sigma if groups is None else np.sqrt(np.nansum(start.pulls**2) / (direction @ direction))
-        shared = _shared(fit, groups) if groups is not None and fit.dependence.clusters else 0
+        errors = np.concatenate(list(fit.each(lambda piece: piece.influence.errors)))
+        # Noise is dealt by the rank of a row's residual, so the order of the rows has no say.
+        ranks = errors.argsort().argsort()
+        shared = _shared(errors, groups) if groups is not None and fit.dependence.clusters else 0
 
         def draw() -> float:
-            noise = np.sqrt(1 - shared) * rng.standard_normal(fit.n)
+            noise = np.sqrt(1 - shared) * rng.standard_normal(fit.n)[ranks]
             if shared:
                 noise += np.sqrt(shared) * rng.standard_normal(fit.n)[groups]
             return by_chance(
@@ -149,8 +152,8 @@ def _groups(fit: Fit) -> np.ndarray | None:
     )
 
 
-def _shared(fit: Fit, groups: np.ndarray) -> float:
+def _shared(errors: Array, groups: np.ndarray) -> float:
     """The correlation of two residuals in one group."""
-    errors, sizes = np.concatenate(list(fit.each(lambda piece: piece.influence.errors))), np.bincount(groups)
+    sizes = np.bincount(groups)
     products = np.sum(np.bincount(groups, errors) ** 2) - errors @ errors
     return float(np.clip(products / max(sizes @ (sizes - 1), 1) / np.mean(errors**2), 0, 1))

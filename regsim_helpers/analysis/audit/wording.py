@@ -73,9 +73,9 @@ def confounder(found: pd.Series, benchmarks: pd.DataFrame) -> str:
     alpha = found.robustness_value_alpha
     sentence += f", and end its significance with {_share(alpha)}." if alpha > 0 else "."
     if len(bounded := benchmarks.dropna(subset="estimate")):
+        span = f" ({_span(found.bound_low, found.bound_high)})" if np.isfinite(found.bound_low) else ""
         sentence += (
-            f" One as strong as {quoted(bounded.index[0])} could bring it to {amount(found.bound)} "
-            f"({_span(found.bound_low, found.bound_high)})."
+            f" One as strong as {quoted(bounded.index[0])} could bring it to {amount(found.bound)}{span}."
         )
     if len(unbounded := benchmarks.index.difference(bounded.index, sort=False)):
         sentence += (

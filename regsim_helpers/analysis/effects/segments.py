@@ -57,7 +57,8 @@ class Segments:
                 self._fits[label] = self._fitted(label)
             except InputError as error:
                 self.thin[label] = str(error).rstrip(".")
-        reasons = listing((f"{quoted(label)} ({why})" for label, why in self.thin.items()), most=5)
+        alike = {why: [k for k in self.thin if self.thin[k] == why] for why in self.thin.values()}
+        reasons = listing((f"{named(labels, 5)} ({why})" for why, labels in alike.items()), most=5)
         if len(self._fits) < 2:
             too_thin = f" Too thin: {reasons}." if self.thin else ""
             raise InputError(f"{quoted(self.column)} needs two segments that can be fitted.{too_thin}")
@@ -135,6 +136,8 @@ class Segments:
         )
         if np.isnan(overall):
             return f"The slopes cannot be tested {between}: there are too many for the data."
+        if len(self.tests) == 2:
+            return verdict
         differing = self.tests.adjusted_p[self.tests.adjusted_p < alpha].sort_values().index
         which = (
             f"a difference shows for {named(differing)}" if len(differing) else "no single term stands out"

@@ -28,6 +28,8 @@ def confounding(fit: Fit, exposure: str, by: str | Sequence[str] | None) -> pd.D
     others = {name: found for name, found in built_from.items() if own.sources.isdisjoint(found)}
     # A variable goes by the name of its column, and by that of any of its forms.
     others |= {source: (source,) for found in others.values() for source in found}
+    if not others:
+        raise InputError(f"The model holds nothing to adjust {quoted(own.name)} for.")
     names = others if by is None else [find("other predictor", n, others) for n in np.atleast_1d(by).tolist()]
     adjusting = {source for name in names for source in others[name]}
     if higher := [other.name for other in known.values() if own.sources < other.sources]:
@@ -36,10 +38,14 @@ def confounding(fit: Fit, exposure: str, by: str | Sequence[str] | None) -> pd.D
             "Leave the interaction out: the strata show how the effect varies."
         )
     if not adjusting:
-        raise InputError(f"The model holds nothing to adjust {quoted(own.name)} for.")
+        raise InputError("by must name a predictor to adjust for.")
     # The variables stay, so that every model loses the same rows to gaps.
     fewer = tuple(t for t in specification.terms if all(adjusting.isdisjoint(built_from[v]) for v in t))
-    models = {"unadjusted": replace(specification, terms=fewer), "adjusted": specification}
+    intercept = fit.intercept or not adjusting.isdisjoint(built_from.get(constant_factor(fit), ()))
+    models = {
+        "unadjusted": replace(specification, terms=fewer, intercept=intercept),
+        "adjusted": specification,
+    }
     if len(adjusting) == 1:
         # A stratum may lack another factor's reference level, which does not matter to the exposure.
         variables = {
@@ -49,7 +55,7 @@ def confounding(fit: Fit, exposure: str, by: str | Sequence[str] | None) -> pd.D
         forms = [name for name, found in built_from.items() if set(found) == adjusting]
         for label, stays in _strata(fit, variables[min(forms, key=len)]):
             stratum = restricted(fit, "being in another stratum", stays)
-            models[label] = replace(stratum, terms=fewer, variables=variables)
+            models[label] = replace(stratum, terms=fewer, variables=variables, intercept=intercept)
     coding, wanted = fit.model.coding, {term.name for term in own.terms}
     columns = [coding.names[j] for term in coding.terms if term.name in wanted for j in term.columns]
     tables = {label: _estimates(fit, model, columns) for label, model in models.items()}
@@ -57,6 +63,16 @@ def confounding(fit: Fit, exposure: str, by: str | Sequence[str] | None) -> pd.D
         message = f"{quoted(own.name)} is NaN for {listing(empty)}: too few rows, or it does not vary there."
         warn([Note("strata", message)])
     return pd.concat(tables, names=["model", "term"]).reset_index("term")
+
+
+def constant_factor(fit: Fit) -> str:
+    """The factor, if any, that has a column for every level, as in `y ~ x + g - 1`.
+
+    It stands in for the intercept: a model that merely left it out would pass through the origin.
+    """
+    coding = fit.model.coding
+    whole = (t.name for t in coding.terms if len(t.columns) == len(coding.present.get(t.name, ())) > 0)
+    return "" if fit.intercept else next(whole, "")
 
 
 def _estimates(parent: Fit, specification: Specification, columns: list[str]) -> pd.DataFrame:

@@ -38,7 +38,7 @@ def best_subsets(fit: Fit) -> pd.DataFrame:
     columns = {
         "terms": [tuple(term.name for term in fit.terms if owners[term.name] in chosen) for chosen in best],
         "r2": r2,
-        "adj_r2": criteria.adjusted_r2(r2, fit.n, parameters, fit.intercept),
+        "adj_r2": criteria.adjusted_r2(r2, fit.n - fit.absorbed, parameters - fit.absorbed, fit.intercept),
         "cp": criteria.mallows_cp(rss, parameters, fit.n, fit.sigma**2),
         "aic": criteria.aic(loglik, parameters),
         "bic": criteria.bic(loglik, parameters, fit.n),
