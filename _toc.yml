@@ -19,6 +19,7 @@ parts:
     chapters:
       - file: book/manual/install
       - file: book/manual/analyze
+      - file: book/manual/trust
       - file: book/manual/files
       - file: book/manual/formulas
       - file: book/manual/designs

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.moments import Array
+from ...core.moments import Array, ratio
 from ...core.ols import OLS
 from ...model.coding import Term
 from ...model.fit import Fit
@@ -67,7 +67,7 @@ class Case:
     def inflation(self) -> Array:
         """Each column's variance inflation by the other terms. A factor's levels do not count as overlap."""
         moments = self.fit.centred if self.constant_term else self.fit.moments
-        alone, together = moments.norms[:-1] ** -2, self.fit.ols.unscaled_variance
+        alone, together = ratio(1, moments.norms[:-1] ** 2), self.fit.ols.unscaled_variance
         for term in self.terms:
             columns = list(term.columns)
             if term is self.constant_term:
