@@ -38,7 +38,7 @@ class Analysis(Judging, Interpreting, Ranking, Presenting):
 
     @property
     def formula(self) -> str:
-        """The model, for display."""
+        """The model, as a formula."""
         return str(self.engine.specification)
 
     @property

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from ..core.moments import Array
 from ..core.ols import f_p_value, t_p_value
 from ..text import folded, p_is, quoted, two_places
 from .design import Design
-from .ordering import as_steps
+from .ordering import as_steps, without_weekends
 
 INDEX, ROW_ORDER = "the table's index", "the order of the rows"
 CLOCK = re.compile(r"t|time|date|date ?time|timestamp|period|year|yr|quarter|qtr|month|week|day|wave|trend")
@@ -96,7 +97,11 @@ def steps_of(times: pd.Series) -> np.ndarray:
     at, distinct = pd.factorize(times, sort=True)
     if times.dtype.kind not in "Mfiu":
         return at
-    values = (distinct - distinct[0]).total_seconds() if times.dtype.kind == "M" else distinct
+    values: Any = distinct
+    if times.dtype.kind == "M":
+        values = without_weekends(
+            np.asarray((distinct - pd.Timestamp(0, tz=distinct[0].tz)) / pd.Timedelta(days=1))
+        )
     return np.append(0, np.cumsum(as_steps(np.diff(np.asarray(values, float)))))[at]
 
 

@@ -59,7 +59,7 @@ def in_time_order(held: Held, time: str, cluster: str | None = None) -> Held:
     lacking = ~np.isfinite(times) | (groups < 0)
     order = np.lexsort((times, groups, lacking))
     known = order[: len(order) - lacking.sum()]
-    intervals, same = np.diff(times[known]), np.diff(groups[known]) == 0
+    intervals, same = np.diff(without_weekends(times[known])), np.diff(groups[known]) == 0
     for at in np.flatnonzero(same & (intervals == 0))[:1]:
         way_out = "If they belong to different people, firms or places, name that column as the cluster."
         raise InputError(
@@ -73,6 +73,13 @@ def in_time_order(held: Held, time: str, cluster: str | None = None) -> Held:
     steps[: len(known)] = np.append(0, np.cumsum(jumps))[: len(known)]
     ordered = {name: column[order] for name, column in values.items()} | {STEP: steps, PLACE: order}
     return replace(held, chunk=Chunk(labels[order], ordered))
+
+
+def without_weekends(days: np.ndarray) -> np.ndarray:
+    """Days since 1970 as working days, if they run over several weeks and fall on just Monday to Friday."""
+    weeks, weekday = np.divmod(days + 3, 7)
+    is_working = len(days) and np.ptp(weeks) >= 2 and np.array_equal(np.unique(weekday), np.arange(5))
+    return 5 * weeks + weekday if is_working else days
 
 
 def as_steps(intervals: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """What the user asked to fit."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
@@ -13,6 +14,8 @@ from ..reading import Chunk, Column, Dataset, Table, labels_key, times_key
 from ..text import quoted
 from .design import Design
 from .formula.derived import origins
+
+PLAIN_NAME = re.compile(r"[^\W\d][\w.]*")
 
 
 @dataclass(frozen=True)
@@ -118,9 +121,19 @@ class Specification:
         return replace(self, variables=variables)
 
     def __str__(self) -> str:
-        right = " + ".join(":".join(term) for term in self.terms) or "1"
-        absorbed = f" | {' + '.join(self.design.absorb)}" if self.design.absorb else ""
-        return f"{self.response.name} ~ {right}{'' if self.intercept else ' - 1'}{absorbed}"
+        """A formula that gives this model again."""
+        columns = set(self.table.names if self.table else ())
+
+        def written(name: str) -> str:
+            return f"`{name}`" if name in columns and not PLAIN_NAME.fullmatch(name) else name
+
+        def part(name: str) -> str:
+            as_factor = name in columns and not isinstance(self.variables[name].read, itemgetter)
+            return f"C({written(name)})" if as_factor else written(name)
+
+        right = " + ".join(":".join(map(part, term)) for term in self.terms) or "1"
+        absorbed = f" | {' + '.join(map(written, self.design.absorb))}" if self.design.absorb else ""
+        return f"{written(self.response.name)} ~ {right}{'' if self.intercept else ' - 1'}{absorbed}"
 
 
 def from_columns(

@@ -127,6 +127,20 @@ def test_newey_west_pairs_rows_by_time_and_not_by_position(panel):
         assert_allclose(rs.analyze(shuffled(rows), MODEL, time=time, lags=3).coefficients.se, want)
 
 
+def test_monday_follows_friday_in_data_without_weekends(panel):
+    days = pd.bdate_range("2024", periods=len(panel))
+    assert rs.analyze(panel.assign(day=days).drop(50), "y ~ lag(x)", time="day").fit["n"] == len(panel) - 3
+
+
+def test_the_formula_of_an_analysis_gives_it_again(panel):
+    rows = panel.rename(columns={"z": "log(w)", "firm": "the firm"})
+    for one in [
+        rs.analyze(rows, "y", ["x", "log(w)"], absorb="the firm"),
+        rs.analyze(rows, "y ~ C(year) * x + grade"),
+    ]:
+        pd.testing.assert_frame_equal(rs.analyze(rows, one.formula).coefficients, one.coefficients)
+
+
 def test_hac_errors_do_not_depend_on_the_order_or_origin_of_the_columns(panel):
     rows = panel.assign(x=panel.x.cumsum(), y=panel.y.cumsum())
     one, other = rs.analyze(rows, MODEL, time="t"), rs.analyze(rows.eval("x = x + 9"), "y ~ z + x", time="t")
