@@ -79,7 +79,7 @@ def draw_terms(axes: Axes, audit: Audit) -> None:
 def sensitivity(audit: Audit) -> Figure:
     """The slope's interval under each kind of errors, and with a confounder as strong as each other term."""
     alt = f"The interval of {literal(audit.term)} under each kind of errors, and under confounding."
-    bounded = len(audit.benchmarks.dropna())
+    bounded = audit.benchmarks.estimate.count()
     height = 1.2 + 0.26 * max(len(audit.intervals), min(bounded, MOST_BENCHMARKS) + 1)
     figure, panels = canvas(alt, 1, 2 if bounded else 1, height, sharex=True)
     draw_intervals(panels[0], audit)

@@ -27,9 +27,9 @@ def effects(analysis: Analysis, variables: str | Sequence[str] | None = None) ->
     Of more than 12 variables, those that change the response most are drawn unless some are named.
     """
     sizes = analysis.effects.change.abs().groupby(analysis.effects.variable, sort=False).max()
+    defined = analysis.effects.dropna(how="all", subset=["estimate", "change"]).variable.unique()
     if variables is None:
-        defined = analysis.effects.dropna(how="all", subset=["estimate", "change"]).variable
-        largest = sizes[defined.unique()].fillna(0).nlargest(MOST_PANELS)
+        largest = sizes[defined].fillna(0).nlargest(MOST_PANELS)
         names = [name for name in sizes.index if name in largest]
     else:
         names = [find("variable", name, list(sizes.index)) for name in np.atleast_1d(variables).tolist()]
@@ -41,12 +41,15 @@ def effects(analysis: Analysis, variables: str | Sequence[str] | None = None) ->
         axes.set(title=title, xlabel="")
         if not axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
             axes.set_ylabel("")
-    left_out = variables is None and len(names) < len(sizes)
+    left_out = variables is None and len(names) < len(defined)
     footnote(
         figure,
         "Every row is given the value on the axis, and keeps its other values.",
         f"Bands and bars are {100 * analysis.description.level:g}% intervals. Ticks mark the deciles.",
-        f"Of {len(sizes):,} variables, the {len(names)} with the largest effects are drawn."
+        "Effects are absorbed, so an interval is that of the distance from the average row."
+        if analysis.description.design.absorb
+        else "",
+        f"Of {len(defined):,} variables, the {len(names)} with the largest effects are drawn."
         if left_out
         else "",
     )

@@ -129,3 +129,22 @@ def test_the_plot_has_a_panel_for_each_variable(pay):
     close(figure.axes[2].lines[0].get_ydata(), np.exp(a.effect_curve("phd").fit))
     with pytest.raises(rs.InputError, match='no variable "pdh"'):
         rs.plots.effects(a, "pdh")
+
+
+def test_absorbed_predictions_flag_a_value_out_of_range_and_skip_a_group_of_one(salaries):
+    a = rs.analyze(salaries, "salary ~ yrs.since.phd | yrs.service")
+    alone = salaries.groupby("yrs.service").salary.transform("size") == 1
+    with pytest.warns(rs.AnalysisWarning, match="absorbed group that had no fitted row"):
+        found = a.predict(salaries)
+    assert found.fit.isna().equals(alone) and not found.extrapolated.any()
+    np.testing.assert_allclose(found.fit[~alone], a.rows.fitted)
+    assert a.predict({"yrs.since.phd": [30, 300], "yrs.service": [3, 3]}).extrapolated.tolist() == [
+        False,
+        True,
+    ]
+
+
+def test_a_curve_under_precision_weights_is_the_same_with_absorbed_effects_as_with_dummies(salaries):
+    rows = salaries.assign(w=salaries["yrs.since.phd"])
+    models = (rs.analyze(rows, f"salary ~ yrs.service + sex {sign} rank", weights="w") for sign in "|+")
+    np.testing.assert_allclose(*(model.effect_curve("yrs.service").fit for model in models))

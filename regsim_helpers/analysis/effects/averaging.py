@@ -52,6 +52,15 @@ def plain_means(fit: Fit) -> Array:
     return np.sum([sums for _, sums in parts], axis=0) / sum(weight for weight, _ in parts)
 
 
+def mean_fitted(fit: Fit) -> float:
+    """The average prediction, with the absorbed effects and without an offset."""
+    specification = fit.specification
+    if specification.weights is None or specification.design.survey:
+        return float(fit.everything.means[-1])
+    sums = fit.each(lambda piece: np.sum(piece.rows.values(specification.response.name) - piece.residuals))
+    return float(sum(sums)) / fit.n
+
+
 @dataclass(frozen=True, eq=False)
 class _Columns:
     """`terms` has the positions of each variable's terms. Only survey weights weigh an average."""

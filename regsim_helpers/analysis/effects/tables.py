@@ -11,7 +11,7 @@ from ...core.rank import Relation, relations
 from ...errors import find
 from ...model.fit import Fit
 from ..inference.smearing import observed_name
-from .averaging import Request, averages, plain_means
+from .averaging import Request, averages, mean_fitted, plain_means
 from .variables import Focus, user_variables
 
 INTERVAL = ["estimate", "conf_low", "conf_high"]
@@ -74,8 +74,8 @@ class Effects:
         whole[~np.append(known.any(), known)] = np.nan
         if fit.model.absorbed is not None:
             # The absorbed effects have no error, so the band is that of the distance from the mean row.
-            whole[:, :-1] -= fit.everything.means[:-1]
-            whole[:, -1] += fit.everything.means[-1]
+            whole[:, :-1] -= self._means[:-1]
+            whole[:, -1] += np.mean([mean_fitted(table) for table in fit.completed])
         table = self._contrasts(whole, constant=1)[INTERVAL].rename(columns={"estimate": "fit"})
         response = fit.specification.response
         if response.inverse is not None:

@@ -32,7 +32,10 @@ class Reach:
 
 def reach(fit: Fit) -> Reach:
     def part(piece: FittedRows) -> tuple[float, Array, Array]:
-        weights, matrix = piece.rows.weights, piece.rows.matrix[:, :-1]
+        rows, weights = piece.rows, piece.rows.weights
+        # New rows come with their absorbed effects still in them.
+        matrix = fit.model.coding.matrix(rows.source.values, rows.span) if fit.model.absorbed else rows.matrix
+        matrix = matrix[:, :-1]
         leverage = piece.influence.leverage / (1 if weights is None else weights)
         return leverage.max(), matrix.min(axis=0), matrix.max(axis=0)
 
@@ -63,11 +66,8 @@ def predict(fit: Fit, seen: Reach, new: Any, options: ReadOptions, own_units: bo
         rows = Chunk(chunk.labels, {ours[name]: chunk.values[name] for name in ours})
         found = _predict(fit, seen, rows, smearing.variance if smearing else 0)
         for theirs, name in absorbed.items():
-            codes = chunk.values[labels_key(theirs)]
-            for code in codes[(codes >= 0) & np.isnan(effects[name][codes])][:1]:
-                raise _unseen(like[labels_key(theirs)].levels[code], name)
-            found["fit"] += effects[name][codes]
-            found[VALUES[1:]], found[FLAGS] = np.nan, False
+            found["fit"] += effects[name][chunk.values[labels_key(theirs)]]
+            found[VALUES[1:]] = np.nan
         return found
 
     result = pd.concat(dataset.map(of_chunk))
@@ -80,6 +80,7 @@ def predict(fit: Fit, seen: Reach, new: Any, options: ReadOptions, own_units: bo
     notes = list(dataset.notes)
     if lacking := int(result["fit"].isna().sum()):
         why = "with a value missing, or outside the range of a transform"
+        why += ", or in an absorbed group that had no fitted row" if effects else ""
         notes.append(Note("rows", f"No prediction for {counted(lacking, 'row')} {why}."))
     if weights is not None and weights not in inputs:
         notes.append(Note("weights", f"Prediction intervals are NaN: the new rows lack {quoted(weights)}."))
@@ -104,10 +105,6 @@ def _absorbed_effects(fit: Fit) -> dict[str, Array]:
             [list(table[name].values()) for table in tables], axis=0
         )
     return effects
-
-
-def _unseen(level: str, name: str) -> InputError:
-    return InputError(f"No row that the model was fitted to has the level {quoted(level)} of {quoted(name)}.")
 
 
 def _as_table(new: Any) -> Any:
@@ -147,6 +144,8 @@ def _predict(fit: Fit, seen: Reach, chunk: Chunk, added_variance: float) -> pd.D
         slack = 1e-9 * (seen.high - seen.low)
         beyond = ((matrix[:, :-1] < seen.low - slack) | (matrix[:, :-1] > seen.high + slack)).any(axis=1)
         unusual = (np.sum(basis**2, axis=1) > seen.leverage * (1 + 1e-6)) | _breaks_a_relation(fit, matrix)
+        # Leverage within the groups says nothing of a row that still holds its group's effect.
+        unusual &= fit.model.absorbed is None
         flags[:, at] = beyond | unusual, unusual & ~beyond
     return pd.DataFrame(dict(zip([*VALUES, *FLAGS], [*values, *flags], strict=True)), index=chunk.labels)
 
@@ -154,7 +153,8 @@ def _predict(fit: Fit, seen: Reach, chunk: Chunk, added_variance: float) -> pd.D
 def _refuse_unseen_levels(fit: Fit, values: Mapping[str, np.ndarray]) -> None:
     for name, present in fit.model.coding.present.items():
         for code in np.setdiff1d(values.get(name, present), present):
-            raise _unseen(fit.specification.level(name, code), name)
+            level = quoted(fit.specification.level(name, code))
+            raise InputError(f"No row that the model was fitted to has the level {level} of {quoted(name)}.")
 
 
 def _breaks_a_relation(fit: Fit, matrix: Array) -> np.ndarray:
