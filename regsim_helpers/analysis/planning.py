@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from ..core.covariance import KINDS
 from ..errors import InputError, Note, warn, whole_number
 from ..model.fit import Fit
 from ..simulation import Design, FixedDesign, Scenario, Study, simulate
@@ -16,7 +17,7 @@ from ..simulation.replication import BATCH_NUMBERS
 from ..simulation.results import Results
 from ..simulation.run import checked_reps, design_notes, without_warnings
 from ..summary import Summary, with_errors
-from ..text import counted, listing, named, quoted
+from ..text import amount, counted, listing, named, quoted
 
 if TYPE_CHECKING:
     from ..simulation.theory import Theory
@@ -92,9 +93,11 @@ def planned_study(
     sources = ["stated" if name in stated else "fitted (optimistic)" for name in design.names]
     effects = pd.DataFrame({"effect": design.coefficients, "source": sources}, index=needed.index)
     kind = "the observed predictors" if isinstance(design, FixedDesign) else "normal predictors"
+    precise = fit.specification.weights and not fit.specification.design.survey
     heading = [
         f"{counted(reps, 'data set')} of {counted(design.n, 'row')}, with {kind} and noise of SD "
-        f"{design.sigma:.3g}; seed {seed}. ± is the Monte Carlo standard error.",
+        f"{amount(design.sigma)}{' at weight 1' if precise else ''}; seed {seed}. "
+        "± is the Monte Carlo standard error.",
         f"The N are for {power:.0%} power at the {100 * (1 - fit.level):.3g}% level, and for a "
         f"{100 * fit.level:g}% margin of {precision:.0%} of the effect.",
         *([] if _is_classical(fit) else [_allowance(fit)]),
@@ -139,13 +142,14 @@ def _slope_by_slope(theory: "Theory", reps: int, seed: int, level: float) -> Res
 def _allowance(fit: Fit) -> str:
     """What a larger study is taken to look like."""
     design = fit.specification.design
-    if design.cluster:
+    if design.cluster and KINDS[fit.errors].needs:
         size = fit.n / min(len(np.unique(codes)) for codes in fit.dependence.clusters)
         growth = f"more clusters, of about {counted(round(size), 'row')} each"
-    elif design.absorb:
-        growth = f"more levels of {named(design.absorb)}, of the same size"
+    elif design.time and not design.cluster:
+        growth = "a longer stretch of a steady series"
     else:
-        growth = "a longer stretch of a steady series" if design.time else "more rows like these"
+        growth = "more rows like these"
+        growth += f", with no fewer to a level of {named(design.absorb)}" if design.absorb else ""
     if len(fit.completed) > 1:
         growth += ", with the same share of gaps"
     return f"{fit.choice} Each slope keeps its design effect in this table, and a larger N means {growth}."

@@ -162,7 +162,9 @@ def _coefficient(model: Analysis, name: str, digits: int, stars: bool) -> tuple[
     if name not in model.coefficients.index:
         return (_text("dropped") if name in model.aliased else Cell()), Cell()
     estimate, se, p = model.coefficients.loc[name, ["estimate", "se", "p"]]
-    size = float(f"{se if se > 0 else abs(estimate) / 100 or 1:.{digits - 1}e}")
+    # In a perfect fit, a coefficient far below the others is rounding.
+    scale = model.coefficients.estimate.abs().max() if model.description.perfect else abs(estimate)
+    size = float(f"{se if se > 0 else scale / 100 or 1:.{digits - 1}e}")
     decimals = max(digits - 1 - floor(log10(size)), 0)
     marks = "*" * sum(p < limit for limit in STARS) if stars else ""
     error = f"{se:,.{decimals}f}" if isfinite(se) else "–"

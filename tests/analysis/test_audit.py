@@ -209,3 +209,8 @@ def test_a_confounder_that_would_explain_all_of_the_response_gives_a_bound_and_n
     assert audit.benchmarks.r2_response.item() == 1
     assert np.isfinite(audit.confounder.bound) and np.isnan(audit.confounder.bound_low)
     assert "nan" not in audit.sentences["confounder"].lower() and "(" not in audit.sentences["confounder"]
+
+
+def test_a_fit_with_no_row_to_spare_has_none_to_leave_out():
+    sentences = rs.analyze(made_up(0.3, n=4), "y ~ x + z").audit("x").sentences
+    assert sentences["tipping"] == "There are too few rows to leave any out."

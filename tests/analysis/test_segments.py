@@ -137,3 +137,8 @@ def test_segments_that_are_thin_for_one_reason_share_it():
     rows = made_up(segments=3, n=30).assign(s=list("abc") * 10)
     with pytest.raises(rs.InputError, match=r'"a", "b" and "c" \(10 rows, of 15 needed\)\.$'):
         rs.analyze(rows, "y ~ x + z").by("s")
+
+
+def test_a_model_whose_slopes_are_all_absorbed_has_none_to_compare():
+    with pytest.raises(rs.InputError, match="no slope to compare"):
+        rs.analyze(made_up().assign(x=lambda rows: rows.g), "y ~ x | g").by("s")

@@ -241,3 +241,19 @@ def test_best_subsets_adjust_the_within_r2_for_the_rows_left_within(salaries):
     best = rs.analyze(salaries, "salary ~ sex + discipline | yrs.service").best_subsets()
     # fixest's r2(model, "war2").
     assert best.adj_r2.iloc[-1] == pytest.approx(0.049405445)
+
+
+def test_t_keeps_the_terms_whose_own_p_is_small_under_few_clusters(salaries):
+    a = rs.analyze(salaries, "salary ~ yrs.since.phd + yrs.service + discipline + sex", cluster="rank")
+    # With the residual degrees of freedom, these would pass.
+    assert ((a.terms.f > 4) & (a.terms.p > 0.05)).any()
+    assert a.select("t") == tuple(a.terms.index[a.terms.p < 0.05])
+    with pytest.warns(rs.AnalysisWarning, match='no test of "rank", so the classical one stands in'):
+        rs.analyze(salaries, "salary ~ rank + sex", cluster="discipline").select("t")
+
+
+def test_a_likelihood_says_that_it_ignores_the_design(salaries):
+    a = rs.analyze(salaries, "salary ~ sex + rank", survey_weights="yrs.since.phd")
+    assert a.best_subsets()[["cp", "aic", "bic"]].isna().all(axis=None)
+    with pytest.warns(rs.AnalysisWarning, match="stops by AIC or BIC"):
+        a.select("stepwise")

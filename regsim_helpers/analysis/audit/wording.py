@@ -42,6 +42,8 @@ def tipping(found: pd.Series, before: pd.Series, rows: list, most: int) -> str:
         return "The slope has no standard error, so there is no test to tip."
     was_clear = before.conf_low > 0 or before.conf_high < 0
     outcome = "ends its significance" if was_clear else "makes it significant"
+    if most < 1:
+        return "There are too few rows to leave any out."
     if not rows:
         return f"No set of up to {counted(most, 'row')} was found whose removal {outcome}."
     if was_clear and (found.conf_low > 0 or found.conf_high < 0):

@@ -181,7 +181,7 @@ class Segments:
         terms = sorted({frozenset(rest): rest for rest in rests if rest}.values(), key=len)
         # A factor that stood in for the intercept hands it back.
         constant = any(t.has_factor and t.variables.isdisjoint(variables) for t in fit.terms)
-        if not terms:
+        if not any(term.columns and not term.variables.isdisjoint(variables) for term in fit.terms):
             raise InputError(
                 f"The model has no slope to compare between the segments of {quoted(self.column)}."
             )

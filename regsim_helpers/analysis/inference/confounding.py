@@ -60,7 +60,8 @@ def confounding(fit: Fit, exposure: str, by: str | Sequence[str] | None) -> pd.D
     columns = [coding.names[j] for term in coding.terms if term.name in wanted for j in term.columns]
     tables = {label: _estimates(fit, model, columns) for label, model in models.items()}
     if empty := [label for label, table in tables.items() if table.estimate.isna().any()]:
-        message = f"{quoted(own.name)} is NaN for {listing(empty)}: too few rows, or it does not vary there."
+        why = "too few rows or clusters" if fit.dependence.clusters else "too few rows"
+        message = f"{quoted(own.name)} is NaN for {listing(empty)}: {why}, or it does not vary there."
         warn([Note("strata", message)])
     return pd.concat(tables, names=["model", "term"]).reset_index("term")
 

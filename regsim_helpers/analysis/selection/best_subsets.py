@@ -33,13 +33,14 @@ def best_subsets(fit: Fit) -> pd.DataFrame:
         unexplained * moments.norms[-1] ** 2,
     )
     loglik = criteria.log_likelihood(rss, fit.n, _log_weights(fit))
+    cp = criteria.mallows_cp(rss, parameters, fit.n, fit.sigma**2)
     if fit.specification.design.survey:
-        loglik = np.full(count, np.nan)
+        loglik = cp = np.full(count, np.nan)
     columns = {
         "terms": [tuple(term.name for term in fit.terms if owners[term.name] in chosen) for chosen in best],
         "r2": r2,
         "adj_r2": criteria.adjusted_r2(r2, fit.n - fit.absorbed, parameters - fit.absorbed, fit.intercept),
-        "cp": criteria.mallows_cp(rss, parameters, fit.n, fit.sigma**2),
+        "cp": cp,
         "aic": criteria.aic(loglik, parameters),
         "bic": criteria.bic(loglik, parameters, fit.n),
         "parameters": parameters,

@@ -26,7 +26,7 @@ class Candidates:
     Args:
         moments: The data sets.
         terms: The terms, whose columns follow one another; one a predictor by default.
-        f_statistics: Gives each term's test in the full model, if it is not the classical one.
+        tests: Gives each term's F and p in the full model, `(2, terms)`, if they are not the classical ones.
         deal: Gives the folds, for the rules that refit, if `moments` holds none.
         seed: For the rules that draw at random.
         curves: The terms whose columns are forms of one variable, such as x and x².
@@ -41,13 +41,13 @@ class Candidates:
         self,
         moments: Moments,
         terms: Terms | None = None,
-        f_statistics: Callable[[], Array] | None = None,
+        tests: Callable[[], Array] | None = None,
         deal: Callable[[], Moments] | None = None,
         seed: int = 1,
         curves: Collection[int] = (),
     ) -> None:
         self.terms = Terms.of(moments, terms)
-        self.f_statistics, self.seed = f_statistics, seed
+        self.tests, self.seed = tests, seed
         self.widths = np.array(self.terms.widths)
         self.firsts = np.cumsum(self.widths) - self.widths
         self.owners = np.repeat(np.arange(len(self)), self.widths)

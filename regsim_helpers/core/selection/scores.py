@@ -17,10 +17,10 @@ def by_t(candidates: Candidates) -> Choice:
     """The smallest p-values in the full model; on its own, those below 0.05."""
     full, widths = Submodel(candidates, full=True), candidates.widths
     f = full.changes() / widths / (np.maximum(full.rss, PERFECT)[:, None] / candidates.df)
-    if candidates.f_statistics is not None:
-        given = candidates.f_statistics()
-        f = np.where(np.isnan(given), f, given)
     p = f_p_value(f, widths, candidates.df)
+    if candidates.tests is not None:
+        given_f, given_p = candidates.tests()
+        f, p = np.where(np.isnan(given_p), f, given_f), np.where(np.isnan(given_p), p, given_p)
     # Past the smallest p-value that a float holds, the statistic itself keeps the order.
     evidence = np.where(p > 1e-300, -np.log(np.maximum(p, 1e-300)), 700 + np.log1p(f * widths))
     return ranked(candidates, np.log1p(evidence), lambda: p < SIGNIFICANCE)
