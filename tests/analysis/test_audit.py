@@ -214,3 +214,9 @@ def test_a_confounder_that_would_explain_all_of_the_response_gives_a_bound_and_n
 def test_a_fit_with_no_row_to_spare_has_none_to_leave_out():
     sentences = rs.analyze(made_up(0.3, n=4), "y ~ x + z").audit("x").sentences
     assert sentences["tipping"] == "There are too few rows to leave any out."
+
+
+@pytest.mark.parametrize("errors", ["cr1", "cr3"])
+def test_a_slope_that_single_clusters_decide_has_no_test_to_tip(errors):
+    sentences = rs.analyze(made_up(0.3), "y ~ f", cluster="f", errors=errors).audit("f[q]").sentences
+    assert "no test to tip" in sentences["tipping"] and "–" not in sentences["slope"]

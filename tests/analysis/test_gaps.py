@@ -286,3 +286,9 @@ def test_a_plan_keeps_the_pooled_slopes_and_the_information_that_the_gaps_cost()
     # At the pilot's own size the margin is about the pilot's.
     margin = (slopes.conf_high - slopes.estimate) / slopes.estimate
     assert a.simulate(reps=2, precision=margin.x).plan.n_for_precision.x == pytest.approx(300, rel=0.02)
+
+
+def test_confounding_keeps_the_completed_tables_when_a_factor_stood_in_for_the_intercept():
+    a = rs.analyze(skipped(table(), ["kind"]), "y ~ kind + x - 1", gaps="impute", imputations=2)
+    expected = rs.analyze(table(), "y ~ x").coefficients.estimate.x
+    assert a.confounding("x").estimate["unadjusted"] == pytest.approx(expected)

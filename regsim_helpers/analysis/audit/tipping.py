@@ -27,6 +27,8 @@ DRAWS = {20_000: 19, 200_000: 7}
 FEWEST_DRAWS, DRAW_PACE = 3, 4
 # Past this many rows times squared columns, the draws refit only the slope and the intercept.
 WHOLE_MODEL = 1_000_000
+# An error below this share of the classical one is rounding, as CR1's is where one cluster decides the slope.
+ROUNDING = 1e-6
 
 
 class Tipping:
@@ -102,7 +104,9 @@ class Tipping:
 
     def _standing(self, fit: Fit) -> Standing | None:
         slopes = comparable_slopes(fit, self.fit)
-        if self.term not in slopes.index or not (slope := slopes.loc[self.term]).se > 0:
+        if self.term not in slopes.index:
+            return None
+        if not (slope := slopes.loc[self.term]).se > ROUNDING * fit.ols.se[fit.names.index(self.term)]:
             return None
         rows = fit.completed[0]
         direction = rows.to_coefficients[rows.coefficient_names.index(self.term)]

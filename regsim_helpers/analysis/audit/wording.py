@@ -13,9 +13,10 @@ NOTICEABLY_FEWER = 0.8
 
 
 def slope(term: str, found: pd.Series, fit: Fit, column: int) -> str:
+    test = f"{100 * fit.level:g}% interval {_span(found.conf_low, found.conf_high)}, {p_is(found.p)},"
     sentence = (
-        f"The slope of {quoted(term)} is {amount(found.estimate)} ({100 * fit.level:g}% interval "
-        f"{_span(found.conf_low, found.conf_high)}, {p_is(found.p)}, {fit.covariance.label} errors)."
+        f"The slope of {quoted(term)} is {amount(found.estimate)} "
+        f"({'no interval under' if np.isnan(found.se) else test} {fit.covariance.label} errors)."
     )
     known = predictors(fit).values()
     own = next(predictor for predictor in known if column in predictor.columns)
@@ -38,7 +39,7 @@ def intervals(table: pd.DataFrame, choice: str) -> str:
 
 
 def tipping(found: pd.Series, before: pd.Series, rows: list, most: int) -> str:
-    if not before.se > 0:
+    if not found.chance_draws:
         return "The slope has no standard error, so there is no test to tip."
     was_clear = before.conf_low > 0 or before.conf_high < 0
     outcome = "ends its significance" if was_clear else "makes it significant"

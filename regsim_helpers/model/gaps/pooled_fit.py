@@ -71,7 +71,7 @@ class PooledFit(Fit):
             set(specification.terms) <= set(ours.terms)
             and specification.variables.items() <= ours.variables.items()
         )
-        if not fewer or changed - {"terms", "variables", "formula"}:
+        if not fewer or changed - {"terms", "variables", "intercept", "formula"}:
             return pool(specification, self.asked, self.level, imputation.count, imputation.seed)
         tables = (replace(specification, dataset=fit.specification.dataset, filters=()) for fit in self._fits)
         return PooledFit(specification, _fitted(tables, self.asked, self.level), imputation)
