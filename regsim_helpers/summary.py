@@ -1,5 +1,6 @@
 """Results as text for a terminal and as HTML for a notebook."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -29,6 +30,19 @@ class Summary:
         lines = "<br>".join(map(escape, self.lines))
         sections = [f"<p><b>{escape(title)}</b></p>{as_html(table)}" for title, table in self.tables.items()]
         return f'<div class="{NO_MATH}"><p>{lines}</p>{"".join(sections)}</div>'
+
+
+class Summarised(ABC):
+    """A result that a terminal and a notebook show by its summary."""
+
+    @abstractmethod
+    def summary(self) -> Summary: ...
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
 
 
 def as_text(table: pd.DataFrame) -> str:

@@ -10,7 +10,6 @@ import pandas as pd
 from ..errors import InputError, Note, warn
 from ..model.fit import Fit
 from ..model.gaps import PooledFit
-from ..model.specification import Specification
 from .diagnostics import rows
 from .inference import tests as inference
 from .result import Analysis
@@ -75,12 +74,8 @@ class ImputedAnalysis(Analysis):
     def shrinkage(self, *_: Any, **__: Any) -> NoReturn:
         raise _refusal("shrinkage")
 
-    @cached_property
-    def repaired(self) -> Analysis:
-        return self if self.engine.repaired is self.engine else analysis_of(self.engine.repaired)
-
-    def like(self, specification: Specification) -> Analysis:
-        return analysis_of(self.engine.like(specification))
+    def _of(self, fit: Fit) -> Analysis:
+        return analysis_of(fit)
 
     def _of_first(self, table: str) -> Any:
         message = (

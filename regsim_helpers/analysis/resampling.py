@@ -26,6 +26,8 @@ from .folds import Units, deal, units
 # More rows, or more groups than blocks, are dealt at random into blocks, and the blocks are resampled.
 MOST_ROWS, BLOCKS = 5_000, 400
 FEWEST_RESAMPLES = 20
+# A bootstrap of fewer groups or blocks than this understates the spread by a tenth or more.
+FEWEST_UNITS = 6
 # Fewer singular resamples than this share move no interval enough to warn of.
 MANY_SINGULAR = 0.01
 
@@ -101,6 +103,9 @@ class Resamples:
                 f"value is not drawn. They give no slope for {columns}. Each sign is judged on the resamples "
                 "that give one. In the shares of R², what was not drawn explains nothing."
             )
+            warn([Note("resampling", message)])
+        if self._units is not None and self._units.count < FEWEST_UNITS:
+            message = f"Resamples of only {self._units.description} vary too little, so their ranges are too narrow."
             warn([Note("resampling", message)])
         unit = f"{self.blocks} random blocks of rows" if self.blocks else counted(self.fit.n, "row")
         unit = unit if self._units is None else self._units.description

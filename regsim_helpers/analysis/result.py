@@ -1,7 +1,8 @@
 """The result of `analyze`: a door to each table, computed when first asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,21 +10,37 @@ import pandas as pd
 from ..errors import Note, warn
 from ..model.cautions import aliases
 from ..model.fit import Fit
+from ..model.hierarchy import Groups, Names
 from ..model.opening import read_options
 from ..model.specification import Specification
+from ..summary import Summarised, Summary
 from . import planning, resampling
-from .audit.doors import Interpreting
+from .audit.result import Audit
 from .diagnostics import predictors, residual_tests, rows
-from .diagnostics.doors import Presenting
+from .diagnostics.copying import copy_rows
+from .diagnostics.description import Description, Slope, describe, slopes_by_predictor
+from .diagnostics.plot_data import PlotData
+from .effects.segments import Segments
+from .effects.tables import Effects
+from .findings import Examination, examine
+from .findings.case import Case
+from .findings.rows.flagged import SHOWN
 from .folds import FOLDS
-from .importance.doors import Ranking
+from .importance.shares import Orders
+from .importance.table import importance
 from .inference import confounding, prediction, refitting
 from .inference import tests as inference
+from .overview import overview
+from .selection.best_subsets import best_subsets
+from .selection.by_rule import select
 from .shrinkage import Shrinkage, lasso_path, shrinkage
-from .trust.doors import Judging
+from .trust.verdicts import verdicts
+
+# By the most model columns that it is used for. A wider model is not resampled, which would take minutes.
+RESAMPLES = {40: 1000, 150: 200}
 
 
-class Analysis(Judging, Interpreting, Ranking, Presenting):
+class Analysis(Summarised):
     """A fitted regression. Each table is a plain pandas object.
 
     Attributes:
@@ -55,6 +72,47 @@ class Analysis(Judging, Interpreting, Ranking, Presenting):
     def choice(self) -> str:
         """What those errors allow for, in a sentence; under `"auto"`, with the evidence."""
         return self.engine.choice
+
+    @cached_property
+    def trust(self) -> pd.DataFrame:
+        """Each slope's `estimate conf_low conf_high`, its `verdict` and the `reason`.
+
+        The intervals have the errors that were named, or else those that the data call for. A verdict is
+        `"solid"`, `"fragile"`, `"negligible"` or `"unclear"`. Its `cause` is the topic of the finding that
+        overturns the slope, or `"noise"`, `"overlap"` or `"no interval"`; `rows_needed` would settle it.
+        """
+        return verdicts(self._case, self._examination.findings)
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """What to know before trusting the model, in plain words, most serious first.
+
+        Each has a `topic` and a `title`, what was `seen`, its `meaning`, the `advice`, and the slopes that it
+        `overturns`. It is `serious` if the slopes and intervals of `trust`, taken alone, would mislead.
+        """
+        return self._examination.findings_table()
+
+    @cached_property
+    def checks(self) -> pd.DataFrame:
+        """By topic: each `check`, its `outcome` (`"passed"`, `"found"` or `"not run"`) and a `detail`."""
+        return self._examination.checks_table()
+
+    @cached_property
+    def flagged(self) -> pd.DataFrame:
+        """The rows that the findings name and the figures mark, and `why`: at most 1,000, worst first."""
+        return self._case.flagged.table[SHOWN]
+
+    def summary(self, tables: Mapping[str, pd.DataFrame] | None = None, notes: bool = True) -> Summary:
+        """The model, its verdicts and its coefficients, as a notebook or a terminal shows an analysis.
+
+        Args:
+            tables: What to show in their place, by name. `"trust"` and `"findings"` are put into words.
+            notes: Whether to list the notes.
+        """
+        if tables is None:
+            coefficients = self.coefficients.join(self.indicators[["vif", "ei", "contribution"]])
+            tables = {"trust": self.trust, "coefficients": coefficients}
+        return overview(self.engine, tables, notes, self._examination if "trust" in tables else None)
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
@@ -227,14 +285,173 @@ class Analysis(Judging, Interpreting, Ranking, Presenting):
     @cached_property
     def repaired(self) -> "Analysis":
         """The same model with the errors of `trust` and the report: those named, or else `"auto"`."""
-        return self if self.engine.repaired is self.engine else Analysis(self.engine.repaired)
+        return self if self.engine.repaired is self.engine else self._of(self.engine.repaired)
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """Each variable's average slope, however many terms it enters. A factor has a row for each level.
+
+        `change` is what the move from `from_value` to `to_value`, the quartiles, does to the response. A log
+        response adds `percent` and `change_percent`. Each has its interval.
+        """
+        return self._effects.table()
+
+    def effect_curve(self, variable: str) -> pd.DataFrame:
+        """The average prediction (`fit conf_low conf_high`) with every row at each value of a variable.
+
+        A transformed response adds the same in its own units, as `typical typical_low typical_high`.
+        """
+        return self._effects.curve(variable)
+
+    def audit(self, term: str, seed: int = 1) -> Audit:
+        """How far one slope depends on the errors, a few rows, an omitted confounder and the other terms.
+
+        Args:
+            term: A model column such as `"sex[Male]"`, or a term that has only one.
+            seed: For the simulated tables, and for the sets of more than 20 terms.
+        """
+        return Audit(self.engine, term, seed)
+
+    def by(self, column: str) -> Segments:
+        """The slopes and shares in each segment of a column, and a test of whether the slopes differ."""
+        return Segments(self.engine, column, self._of)
+
+    def importance(
+        self,
+        resamples: int = 0,
+        seed: int = 1,
+        groups: Groups = None,
+        always: Names = (),
+        *,
+        orders: Orders = None,
+    ) -> pd.DataFrame:
+        """Each variable's part of R². An interaction follows its main effects.
+
+        A factor counts as one term, and so do all the terms of one column, such as `x` and `I(x**2)`.
+
+        Args:
+            resamples: Bootstrap resamples for intervals at the analysis's level; 1,000 is usual.
+            seed: One seed gives one result.
+            groups: Terms that enter together, as in `{"size": ["Length", "Width"]}`.
+            always: Terms that are in every model. The others share what these leave unexplained.
+            orders: By default, the shares are exact up to 25 terms, and so are the resamples' when that
+                takes about a second; otherwise orders of entry are sampled. A number gives each resample
+                about that many orders, and bounds the work. `"all"` is exact however long it takes.
+
+        Returns:
+            Each term's `shapley pratt car johnson first last`; with resamples, `shapley_low shapley_high
+            rank rank_low rank_high`; with sampled orders, `shapley_mcse`. `attrs` says how they were found.
+        """
+        return importance(self._resampler, resamples, seed, groups, always, orders)
+
+    def best_subsets(self) -> pd.DataFrame:
+        """By number of terms, the model with the highest R²: `terms r2 adj_r2 cp aic bic parameters`.
+
+        The search is exact. A factor counts as one term, as do all the terms of one column. An interaction
+        comes only with its main effects.
+        """
+        return best_subsets(self.engine)
+
+    def select(self, rule: str, size: int | None = None, seed: int = 1) -> tuple[str, ...]:
+        """The terms that a rule chooses, in model order. Main effects come before their interaction.
+
+        A factor, or all the terms of one column such as `x` and `I(x**2)`, stay together and count as one.
+
+        There are no p-values here on purpose: those of a refit on the same rows would be too small.
+
+        Args:
+            rule: `"t"`, `"vif"`, `"ei"`, `"reference_matrix"`, `"contribution"`, `"ei_contribution"`,
+                `"shapley"`, `"best_subset"`, `"stepwise"`, `"lasso"` or `"stability"`.
+            size: How many terms to choose. By default, the rule decides, and may choose none.
+            seed: For the rules that deal the rows into folds, or sample orders.
+        """
+        return select(self.engine, rule, size, seed)
+
+    def report(
+        self,
+        path: str | Path = "report.html",
+        *,
+        notebook: str | Path | None = None,
+        xlsx: str | Path | None = None,
+        focus: str | None = None,
+        by: str | None = None,
+        effects: planning.Effects = None,
+        n: int | None = None,
+        seed: int = 1,
+    ) -> Path:
+        """Write the verdicts, the findings and the evidence as one HTML file, and return its path.
+
+        Args:
+            path: Where the page goes. All files appear together or not at all, and none replaces the input.
+            notebook: Where to write an executed notebook to carry on from. The model's columns are saved
+                beside it, under the same name plus `.parquet`, so that it can run again.
+            xlsx: Where to write the tables as a workbook.
+            focus: A slope, as for `audit`. The page is then about that one alone.
+            by: A column, as for `by`. It adds the slopes in each segment.
+            effects: With `n`, as for `simulate`. Either adds the plan of a study.
+            n: Rows in that study.
+            seed: For the audit and the plan.
+        """
+        from ..report import write_report
+
+        return write_report(
+            self, path, notebook=notebook, xlsx=xlsx, focus=focus, by=by, effects=effects, n=n, seed=seed
+        )[0]
+
+    @cached_property
+    def shares(self) -> pd.DataFrame:
+        """The one table of importance that the report draws on, resampled where that is quick.
+
+        :meta private:
+        """
+        counts = [count for widest, count in RESAMPLES.items() if self.engine.everything.p <= widest]
+        return self.repaired.importance(counts[0] if counts and self.engine.df >= 5 else 0)
 
     def like(self, specification: Specification) -> "Analysis":
         """Another specification, with this analysis's errors and level.
 
         :meta private:
         """
-        return Analysis(self.engine.like(specification))
+        return self._of(self.engine.like(specification))
+
+    @cached_property
+    def description(self) -> Description:
+        """The model in plain values, for plots and reports.
+
+        :meta private:
+        """
+        return describe(self.engine)
+
+    @cached_property
+    def slopes_by_predictor(self) -> dict[str, list[Slope]]:
+        """How each slope can be read.
+
+        :meta private:
+        """
+        return slopes_by_predictor(self.engine)
+
+    @cached_property
+    def plot_data(self) -> PlotData:
+        """The rows and lines that plots draw.
+
+        :meta private:
+        """
+        return PlotData(self.engine, lambda: self.flagged)
+
+    def copy_rows(self, path: Path, segments: str | None = None) -> dict[str, Any]:
+        """Write the model's columns as Parquet, and say how `analyze` fits the same model to them.
+
+        :meta private:
+        """
+        return copy_rows(self.engine, path, segments)
+
+    @cached_property
+    def _case(self) -> Case:
+        return Case(self.engine.repaired)
+
+    @cached_property
+    def _examination(self) -> Examination:
+        return examine(self._case)
 
     @cached_property
     def _reach(self) -> prediction.Reach:
@@ -243,3 +460,10 @@ class Analysis(Judging, Interpreting, Ranking, Presenting):
     @cached_property
     def _resampler(self) -> resampling.Resampler:
         return resampling.Resampler(self.engine)
+
+    @cached_property
+    def _effects(self) -> Effects:
+        return Effects(self.engine)
+
+    def _of(self, fit: Fit) -> "Analysis":
+        return Analysis(fit)

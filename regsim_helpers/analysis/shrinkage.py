@@ -14,13 +14,13 @@ from ..core.selection.rules import known_name
 from ..errors import InputError, whole_number
 from ..model.fit import Fit
 from ..progress import progress_bar
-from ..summary import Summary
+from ..summary import Summarised, Summary
 from ..text import counted
 from .folds import fold_moments, units
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Shrinkage:
+class Shrinkage(Summarised):
     """What `Analysis.shrinkage` returns. Shrunk coefficients are biased on purpose, and have no p-values.
 
     Attributes:
@@ -40,12 +40,6 @@ class Shrinkage:
     def summary(self) -> Summary:
         """The tuning and the coefficients, as a notebook or a terminal shows them."""
         return Summary([self.heading], {"Tuning": self.tuning, "Coefficients": self.coefficients})
-
-    def __repr__(self) -> str:
-        return repr(self.summary())
-
-    def _repr_html_(self) -> str:
-        return self.summary()._repr_html_()
 
 
 def shrinkage(fit: Fit, methods: str | Sequence[str] | None, folds: int, seed: int) -> Shrinkage:

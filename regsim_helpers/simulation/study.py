@@ -7,7 +7,7 @@ import pandas as pd
 
 from .. import limits
 from ..errors import InputError
-from ..summary import Summary, with_errors
+from ..summary import Summarised, Summary, with_errors
 from ..text import counted
 from .replication import Outcome
 from .results import Results
@@ -16,7 +16,7 @@ HEADLINES = ["bias", "emp_se", "coverage", "power", "wrong_sign", "exaggeration"
 HEADLINES_OF_METHODS = ["bias", "rmse", "coverage", "width", "power", "kept", "failed"]
 
 
-class Study:
+class Study(Summarised):
     """What `simulate` returns. Each table starts with `scenario`, its position, and the scenario's labels.
 
     Attributes:
@@ -78,12 +78,6 @@ class Study:
         if len(sections) < len(self.scenarios):
             lines.append(f"The first {len(sections)} are shown; .performance holds them all.")
         return Summary(lines, sections)
-
-    def __repr__(self) -> str:
-        return repr(self.summary())
-
-    def _repr_html_(self) -> str:
-        return self.summary()._repr_html_()
 
     def _kept(self) -> Sequence[Outcome]:
         if not self.results.outcomes:

@@ -115,7 +115,7 @@ class Streamed(Dataset):
         for start in range(0, len(self.whole.labels), 100):
             span = slice(start, start + 100)
             values = {name: column[span] for name, column in self.whole.values.items()}
-            yield pickle.loads(pickle.dumps(function(Chunk(self.whole.labels[span], values))))
+            yield pickle.loads(pickle.dumps(function(Chunk(self.whole.labels[span], values, start))))
 
 
 def test_a_streamed_table_keeps_the_same_extremes():

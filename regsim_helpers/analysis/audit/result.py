@@ -9,7 +9,7 @@ from ...errors import InputError, find, whole_number
 from ...model.dependence import AUTO
 from ...model.fit import Fit
 from ...model.hierarchy import predictors
-from ...summary import Summary
+from ...summary import Summarised, Summary
 from ...text import named, quoted
 from . import wording
 from .confounder import Confounder
@@ -22,7 +22,7 @@ SELDOM = ("hc0", "hc2")
 MOST_SHOWN = 8
 
 
-class Audit:
+class Audit(Summarised):
     """How far one slope depends on the errors, a few rows, what was not measured and the other terms.
 
     Attributes:
@@ -136,12 +136,6 @@ class Audit:
             "Mean slope without and with each term": self.movers.head(MOST_SHOWN),
         }
         return Summary(list(self.sentences.values()), {title: t for title, t in tables.items() if len(t)})
-
-    def __repr__(self) -> str:
-        return repr(self.summary())
-
-    def _repr_html_(self) -> str:
-        return self.summary()._repr_html_()
 
     @cached_property
     def _auto(self) -> Fit:

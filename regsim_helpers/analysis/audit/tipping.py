@@ -160,4 +160,4 @@ def _shared(errors: Array, groups: np.ndarray) -> float:
     """The correlation of two residuals in one group."""
     sizes = np.bincount(groups)
     products = np.sum(np.bincount(groups, errors) ** 2) - errors @ errors
-    return float(np.clip(products / max(sizes @ (sizes - 1), 1) / np.mean(errors**2), 0, 1))
+    return float(np.clip(products / max(int(sizes @ (sizes - 1)), 1) / np.mean(errors**2), 0, 1))

@@ -17,7 +17,7 @@ from ...model.estimates import COLUMNS, Estimates
 from ...model.fit import Fit
 from ...model.hierarchy import predictors
 from ...model.specification import column_name
-from ...summary import Summary
+from ...summary import Summarised, Summary
 from ...text import counted, listing, named, p_is, quoted
 from ..audit.comparable import comparable_slopes
 from .division import Division, interacted_name
@@ -27,7 +27,7 @@ ROWS_A_COEFFICIENT, FEWEST_CLUSTERS = 5, 5
 ALL_SLOPES = "(all slopes)"
 
 
-class Segments:
+class Segments(Summarised):
     """A model fitted to each segment, without the terms that the segments hold constant.
 
     Attributes:
@@ -157,12 +157,6 @@ class Segments:
         return Summary(
             lines, {"Segments": fits, "Slopes": slopes, "Shares of R²": self.shares, "Tests": self.tests}
         )
-
-    def __repr__(self) -> str:
-        return repr(self.summary())
-
-    def _repr_html_(self) -> str:
-        return self.summary()._repr_html_()
 
     @cached_property
     def _tested(self) -> Fit:

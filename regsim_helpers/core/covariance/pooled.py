@@ -71,7 +71,9 @@ class Pooled(Covariance):
         if self.parts[0].few_parts and left < 1:
             return np.nan, np.nan
         scale, df = (left / self.df, left) if self.parts[0].few_parts else (1, complete_df.min())
-        p = f_p_value(scale * f, k, barnard_rubin(added / (1 + added), k * (len(self.parts) - 1) + 1, df))
+        p = f_p_value(
+            scale * f, k, barnard_rubin(added / (1 + added), k * (len(self.parts) - 1) + 1, np.asarray(df))
+        )
         tests = [(f, float(p)), *(rival.test(directions, along) for rival in self.rivals)]
         return max(tests, key=lambda test: test[1])
 
