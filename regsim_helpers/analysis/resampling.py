@@ -105,7 +105,7 @@ class Resamples:
             )
             warn([Note("resampling", message)])
         if self._units is not None and self._units.count < FEWEST_UNITS:
-            message = f"Resamples of only {self._units.description} vary too little, so their ranges are too narrow."
+            message = f"Resamples of only {self._units.description} give ranges that are too narrow."
             warn([Note("resampling", message)])
         unit = f"{self.blocks} random blocks of rows" if self.blocks else counted(self.fit.n, "row")
         unit = unit if self._units is None else self._units.description

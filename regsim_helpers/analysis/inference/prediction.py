@@ -14,7 +14,7 @@ from ...errors import InputError, Note, warn
 from ...model.fit import Fit, FittedRows
 from ...model.usable_rows import usable_rows
 from ...reading import Chunk, ReadOptions, labels_key, open_table
-from ...text import counted, quoted
+from ...text import counted, matching, quoted
 from .smearing import Smearing
 
 VALUES = ["fit", "conf_low", "conf_high", "pred_low", "pred_high"]
@@ -53,7 +53,7 @@ def predict(fit: Fit, seen: Reach, new: Any, options: ReadOptions, own_units: bo
     inputs = list(dict.fromkeys(name for v in specification.given for name in v.inputs))
     table = open_table(_as_table(new), inputs, options)
     weights = _precision_weights(fit)
-    if weights is not None and weights.casefold() in {name.casefold() for name in table.names}:
+    if weights is not None and matching(weights, table.names):
         inputs = list(dict.fromkeys([*inputs, weights]))
     ours = {table.resolve(name): name for name in inputs}
     like = {theirs: specification.dataset.columns[name] for theirs, name in ours.items()}
