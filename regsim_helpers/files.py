@@ -24,6 +24,12 @@ def output_path(place: str | os.PathLike[str], *suffixes: str) -> Path:
     if path.suffix and path.suffix.lower() not in suffixes:
         choices = listing(suffixes).replace(" and ", " or ")
         raise InputError(f"Cannot write {quoted(path)}: the name of this output must end in {choices}.")
+    with _writing(path):
+        behind = _target(path) if path.is_symlink() else path
+    if behind.suffix and behind.suffix.lower() != (path.suffix.lower() or suffixes[0]):
+        raise InputError(
+            f"Cannot write {quoted(path)}: it links to {quoted(behind.name)}, of another format."
+        )
     return path
 
 

@@ -15,14 +15,12 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Column:
-    """A number is a float with NaN for a gap, and a factor a position in `levels` with -1.
-
-    The fields after `unit` say how the cells were read, so that new rows can be read in the same way.
-    """
+    """A number is a float with NaN for a gap, and a factor a position in `levels` with -1."""
 
     kind: Literal["number", "factor"]
     levels: tuple[str, ...] = ()
     unit: str = ""
+    # How the cells were read, so that new rows can be read in the same way.
     decimal: str = field(default="", compare=False)
     day_first: bool | None = field(default=None, compare=False)
     recode: Mapping[str, str | None] = field(default_factory=dict, compare=False)
@@ -38,15 +36,12 @@ class Chunk:
 
 
 class Dataset(ABC):
-    """The columns that were asked for, in that order, and the `notes` that the user must know.
-
-    `removed` counts the rows that were no observations, by reason. Unless `streamed`, there is one chunk.
-    """
+    """The columns that were asked for, in that order, and the `notes` that the user must know."""
 
     columns: dict[str, Column]
     notes: list[Note]
-    removed: dict[str, int]
-    streamed: bool
+    removed: dict[str, int]  # The rows that were no observations, by reason.
+    streamed: bool  # If not, there is one chunk.
 
     @abstractmethod
     def map(self, function: Callable[[Chunk], Result]) -> Iterator[Result]:

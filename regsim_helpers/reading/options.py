@@ -13,18 +13,7 @@ SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semico
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a table. Whatever is None is worked out from the table.
-
-    Attributes:
-        sheet: The name of a workbook's sheet, or its number counted from 1.
-        separator: The character between cells, or "tab" or "space".
-        decimal: "." or ",". It settles what 1,234 and 1.234 mean.
-        encoding: The encoding of a text file, such as "cp1252".
-        header_row: The row that holds the column names, counted from 1.
-        missing: Further marks of a gap, such as "-999".
-        recode: New values for cells, by column, such as `{"children": {"5+": 5}}`. None makes a gap.
-        last_row: "total" leaves out the last row of a text file or a sheet, and "data" keeps it.
-    """
+    """How to read a table, as the manual's page on files explains. What is None is worked out from it."""
 
     sheet: str | int | None = None
     separator: str | None = None

@@ -31,11 +31,6 @@ class Batch:
             return self
         return Batch(self.labels[rows], {at: cells.take(rows) for at, cells in self.cells.items()})
 
-    def at(self, positions: np.ndarray) -> "Batch":
-        """Those rows that are at the table's sorted `positions`."""
-        low, high = np.searchsorted(positions, [self.start, self.start + len(self.labels)])
-        return self.take(positions[low:high] - self.start)
-
 
 class Store:
     """Batches that can be visited again. A column that has gone to the file is known by its offset there."""
@@ -67,24 +62,19 @@ class Store:
                 pickle.dump(column, self._file, protocol=5)
             self._file.flush()
         except OSError as error:
-            raise InputError(
-                f"A long table needs about its own size in the temporary folder: {error.strerror}. "
-                "Make room there, or set TMPDIR to another folder."
-            ) from None
+            message = f"A long table needs about its own size in the temporary folder: {error.strerror}."
+            raise InputError(f"{message} Make room there, or set TMPDIR to another folder.") from None
 
-    def _load(self, offset: int) -> Cells:
-        assert self._file is not None
-        self._file.seek(offset)
-        return pickle.load(self._file)
+    def _loaded(self, cells: Any) -> Cells:
+        if self._file:
+            self._file.seek(cells)
+        return pickle.load(self._file) if self._file else cells
 
     def batches(self, positions: Collection[int]) -> Iterator[Batch]:
         start = 0
         for labels, cells in self._batches:
-            yield Batch(
-                labels, {at: self._load(cells[at]) if self._file else cells[at] for at in positions}, start
-            )
+            yield Batch(labels, {at: self._loaded(cells[at]) for at in positions}, start)
             start += len(labels)
 
     def map(self, function: Callable[[Batch], Result], positions: Collection[int]) -> Iterator[Result]:
-        """`function` of each batch of these columns, in order."""
         return map(function, self.batches(positions))

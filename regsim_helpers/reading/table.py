@@ -86,14 +86,10 @@ class Table:
         as_labels: Sequence[str] = (),
         as_times: Sequence[str] = (),
     ) -> Dataset:
-        """Read columns as numbers and factors. They are safe from later changes to a DataFrame.
+        """The columns `names`, and with `others` all usable ones, safe from later changes to a DataFrame.
 
-        Args:
-            names: The columns to read. One that cannot be used is refused.
-            others: Also read every other column that can serve as a predictor.
-            like: The columns of a fitted model's table, by key. These are read in the same way.
-            as_labels: Columns to give under `labels_key`, as written, as factors with any number of levels.
-            as_times: Columns to give under `times_key`, as numbers.
+        `like` has a fitted model's columns by key, which are read in the same way. Those `as_labels` come
+        under `labels_key` as written, with any number of levels, and those `as_times` under `times_key`.
         """
         source, uses = self._source, {"values": names, "labels": as_labels, "times": as_times}
         named = dict.fromkeys((self._position(name), use) for use in uses for name in uses[use])
@@ -129,6 +125,8 @@ class Table:
         key = labels_key(name) if use == "labels" else times_key(name) if use == "times" else name
         fitted = like.get(key) if like else None
         recode = {**(fitted.recode if fitted else {}), **self._gaps, **self._recodings.get(position, {})}
+        labelled = self._source.value_labels.get(name, {})
+        recode |= {label: recode[code] for code, label in labelled.items() if code in recode}
         use = "labels" if fitted and fitted.levels else use
         return (LabelReader if use == "labels" else ColumnReader)(key, name, position, use, recode, fitted)
 

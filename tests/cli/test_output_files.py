@@ -75,3 +75,10 @@ def test_a_full_disk_is_one_line_and_leaves_nothing(tmp_path):
     with pytest.raises(rs.InputError, match="No space left"), whole_files([tmp_path / "new" / "page.html"]):
         raise OSError(errno.ENOSPC, "")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_link_does_not_hide_another_format(regsim, tmp_path):
+    (tmp_path / "kept.csv").write_text("old")
+    (tmp_path / "link.xlsx").symlink_to("kept.csv")
+    status, _, errors = regsim("predict cars.csv --response Price --predictors Weight -o link.xlsx")
+    assert status == 2 and "kept.csv" in errors and (tmp_path / "kept.csv").read_text() == "old"

@@ -24,7 +24,11 @@ def column(cells, separator=","):
         ("1|:|3|:|n/a", [1, np.nan, 3, np.nan, np.nan]),
         ("1.5|None|None|2.5", [1.5, np.nan, np.nan, 2.5]),
         ("1|2|3|4|5|6|7|8|9|broken", [*range(1, 10), np.nan]),
-        ("6:00|36:00:00|1 days 12:00:00|6:00 PM|-0:00:54", [0.25, 1.5, 1.5, 0.75, -0.000625]),
+        ("36:00:00|1 days 12:00:00|6:00 PM|-0:00:54", [1.5, 1.5, 0.75, -0.000625]),
+        ("6:00|36:00", [0.25, 1.5]),
+        ("6am|12am|1h 30m|PT12H|0:43.2", [0.25, 0, 0.0625, 0.5, 0.0005]),
+        ("1 year|2 years", [1, 2]),
+        ("1.5|Na|Na|2.5", [1.5, np.nan, np.nan, 2.5]),
         ("2.1.1970|03.01.1970|4 Jan 1970|1970/1/5 12:00", [1, 2, 3, 4.5]),
         ("15/03/55|01/01/70|2-Jan-70|Jan 3, 70", [-5406, 0, 1, 2]),
         ("1970-01|1970-02", [0, 31]),
@@ -49,6 +53,11 @@ def test_numbers(read, cells, values):
         ("1.5|90 min|2", 'units.*"90 min"'),
         ("25.3%|0.21|0.3", "units"),
         ('mill|"|dock', "ditto"),
+        ("mill|ditto|dock|''", "ditto"),
+        ("1.0|1.3-|2.0", '"1.3-"'),
+        ("1.2M|900K", "units"),
+        ("45:10|1:02:03", "units"),
+        ("1|2|3|" * 9 + "placebo", '"placebo"'),
         ("15/03/55|20/04/05", "century"),
     ],
 )
@@ -148,3 +157,38 @@ def test_serial_numbers_are_no_predictors_but_counts_are(read):
     rng = np.random.default_rng(0)
     counts = {"Customer No.": rng.integers(10_000, 99_999, 24), "Visit number": rng.integers(1, 900, 24)}
     assert list(read(pd.DataFrame({"y": 0.5} | counts), ["y"], others=True).columns) == ["y", "Visit number"]
+
+
+def test_sodium_is_a_level(read):
+    assert read(column("Na|K|Ca|NA"), ["x"]).columns["x"].levels == ("Ca", "K", "Na")
+
+
+def test_bare_numbers_for_fitted_percentages(read):
+    fitted = read(column("12%|5%"), ["x"]).columns
+    with pytest.raises(InputError, match="Write the % sign"):
+        read(pd.DataFrame({"x": [12]}), ["x"], like=fitted)
+    fraction = read(pd.DataFrame({"x": [0.12]}), ["x"], like=fitted)
+    assert fraction.frame.x.tolist() == [0.12] and "12% is 0.12" in fraction.said
+
+
+def test_one_column_of_new_rows_may_have_decimal_commas(read):
+    fitted = read(column("1,5|2,25", ";"), ["x"]).columns
+    assert read("x\n12,5\n1,200\n", ["x"], like=fitted).frame.x.tolist() == [12.5, 1.2]
+
+
+def test_new_rows_may_have_an_unused_category(read):
+    rows = pd.DataFrame({"g": pd.Categorical(["lo", "hi"], ["lo", "mid", "hi"])})
+    assert read(rows, ["g"], like=read(rows, ["g"]).columns).frame.g.tolist() == ["lo", "hi"]
+
+
+def test_split_decimals_are_no_row_names(read):
+    with pytest.raises(InputError, match="3 cells in row 2"):
+        read("x,y\n1,2,5\n2,4,1\n3,6,2\n", ["x", "y"])
+
+
+@pytest.mark.parametrize("shift", [0, -20, 2**60])
+def test_whole_numbers_as_labels_are_sorted_and_exact(read, shift):
+    groups = np.random.default_rng(0).integers(0, 40, 60) + shift
+    labels = read(pd.DataFrame({"g": groups}), [], as_labels=["g"]).frame[labels_key("g")]
+    assert labels.tolist() == list(map(str, groups))
+    assert list(labels.cat.categories) == list(map(str, np.unique(groups)))

@@ -143,3 +143,26 @@ def test_odd_cells_and_rows_are_read_alike_early_and_late_in_a_file(read, in_bat
     whole = list(map(outcome, texts))
     in_batches()
     assert list(map(outcome, texts)) == whole
+
+
+def test_a_labelled_code_outside_the_scale_is_no_number(read, tmp_path):
+    rows = pd.DataFrame({"x": [*range(20), -9], "g": [1, 2, 9] * 7})
+    labels = {"x": {-9: "refused"}, "g": {1: "low", 2: "high", 9: "unsure"}}
+    rows.to_stata(path := tmp_path / "t.dta", write_index=False, value_labels=labels)
+    with pytest.raises(InputError, match='"refused"'):
+        read(path, ["x"])
+    dataset = read(path, ["x", "g"], missing=-9, recode={"g": {9: None}})
+    np.testing.assert_array_equal(dataset.frame.x, [*range(20), np.nan])
+    assert dataset.columns["g"].levels == ("low", "high")
+
+
+def test_every_part_of_a_parquet_folder_is_read(read, tmp_path):
+    for name, values in {"000000_0": [1, 2], "a.PARQUET": [2.5], "b.pq": [4]}.items():
+        pd.DataFrame({"x": values}).to_parquet(tmp_path / name)
+    (tmp_path / "README").write_text("Three parts.")
+    assert read(tmp_path, ["x"]).frame.x.tolist() == [1, 2, 2.5, 4]
+
+
+def test_long_numbers_beside_a_gap_stay_apart_in_an_arrow_table(read):
+    dataset = read(pa.table({"g": [2**60, None, 2**60 + 1]}), [], as_labels=["g"])
+    assert [column.levels for column in dataset.columns.values()] == [(str(2**60), str(2**60 + 1))]

@@ -76,3 +76,12 @@ def test_a_dataframe_and_new_rows_keep_every_row(read):
     rows = pd.concat([table(), summary(table(), "sum", "Total")])
     whole = read(rows)
     assert len(whole.frame) == len(read(saved(rows), like=whole.columns).frame) == 25
+
+
+def test_a_block_of_statistics(read):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(50, 9, (12, 2)).round(2), columns=["x", "y"])
+    rows.index = pd.Index([f"plot {letter}" for letter in "abcdefghijkl"], name="g")
+    block = {"Mean": rows.mean(), "SE": rows.sem(), "Variance": rows.var(), "N": rows.count()}
+    assert len(read(pd.concat([rows, pd.DataFrame(block).T]).to_csv(index_label="g")).frame) == 12
+    unknown = pd.concat([rows, pd.DataFrame(block | {"Skew": rows.skew()}).T])
+    assert "Rows 14, 15, 16 and 17 may be a total" in read(unknown.to_csv(index_label="g")).said

@@ -151,10 +151,12 @@ OPERATORS: dict[type, Callable[..., Any]] = {
 TYPES = ["int", "float"]
 NUMPY_NAMES = """log2 log10 log1p exp exp2 expm1 sqrt cbrt square power abs sign floor ceil minimum maximum
     sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arctanh""".split()  # noqa: SIM905
+R_NAMES = {"pmin": np.minimum, "pmax": np.maximum, "ceiling": np.ceil}
 
 # A row's value depends on that row alone.
 ROW_BY_ROW: dict[str, Callable[..., Any]] = {
     **{name: _numeric(getattr(np, name)) for name in NUMPY_NAMES},
+    **{name: _numeric(function) for name, function in R_NAMES.items()},
     "I": lambda x: x,
     "log": lambda x, base=math.e: np.log(numbers(x)) / np.log(base),
     "round": lambda x, decimals=0: np.round(numbers(x), int(decimals)),

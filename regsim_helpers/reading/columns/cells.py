@@ -15,7 +15,7 @@ from .numerals import Style, matches, parse_numerals
 
 PADDING = " \t\r\n\0\u00a0\u2007\u202f\u200b\u3000\ufeff"
 WRITTEN_GAP = r"^(?:NA|NaN|nan|NULL|null|<NA>|NaT|\\N)$"
-TYPED_GAP = r"^(?i:n/a|n\.a\.?|na|nan|null|missing|\?+|\.+|…|:|[-–—]+|#N/A|#NV|#[A-Z/0]+[!?]|#{3,})$"
+TYPED_GAP = r"^(?:na|NAN|(?i:n/a|n\.a\.?|null|missing|\?+|\.+|…|:|[-–—]+|#N/A|#NV|#[A-Z/0]+[!?]|#{3,}))$"
 
 
 class Role:
@@ -95,9 +95,8 @@ class Texts:
         # Typed text is read as numbers only if the user asks: by recoding to numbers, or by naming its gaps.
         asked = np.isfinite(parse_numerals(values.drop_null())[0]).any() or (self.stored == "text" and given)
         texts = pc.if_else(found.is_valid(), values.take(found), self.texts)
-        return Texts(
-            self.codes, texts, "recoded" if asked and self.stored else self.stored, given + self.given
-        )
+        stored = "recoded" if asked and self.stored else self.stored
+        return Texts(self.codes, texts, stored, given + self.given)
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,11 @@ class Numbers:
 
     @cached_property
     def as_texts(self) -> Texts:
-        codes, distinct = _factorized(self.values if self.origin is None else self.origin)
+        column = self.values if self.origin is None else self.origin
+        if column.dtype == np.int64 and column.min() >= 0 and column.max() < 2 * len(column):
+            seen = np.bincount(column) > 0  # Twice as fast as hashing, for group numbers.
+            return Texts.of((seen.cumsum() - 1)[np.asarray(column)], pa.array(np.flatnonzero(seen)))
+        codes, distinct = pd.factorize(column)
         texts = np.asarray(distinct) if distinct.dtype.kind in "iu" else list(map(cell_text, distinct))
         return Texts.of(codes, pa.array(texts))
 
@@ -134,15 +137,6 @@ class Numbers:
 
 
 Cells = Numbers | Texts
-
-
-def _factorized(column: np.ndarray | pd.Series) -> tuple[np.ndarray, np.ndarray | pd.Index]:
-    """As `pd.factorize`. Small whole numbers are looked up in a table, which is faster than hashing them."""
-    is_whole = column.dtype in (np.int64, np.int32) and len(column) > 0
-    if not (is_whole and (numbers := np.asarray(column)).min() >= 0 and numbers.max() < 2 * len(numbers)):
-        return pd.factorize(column)
-    seen = np.bincount(numbers) > 0
-    return (seen.cumsum() - 1)[numbers], np.flatnonzero(seen)
 
 
 def as_texts(cells: Cells) -> Texts:

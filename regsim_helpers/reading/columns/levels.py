@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ... import limits
 from ...errors import InputError, Note
 from ...text import folded, listing, quoted
 from ..options import option
 from .cells import TYPED_GAP, WRITTEN_GAP, Role
-from .meaning import as_factor, shown
+from .meaning import as_factor, found_at, shown
 from .numerals import matches
 from .tally import FEW_VALUES, Tally
 
@@ -28,14 +26,6 @@ def without_gaps(texts: list[str], given: Collection[str | None]) -> list[str]:
     regions = words & REGIONS and not words & {"North America", "Americas"}
     kept |= words | ({"-"} if "+" in words else set()) | ({"NA"} if codes or regions else set())
     return [text for text in texts if text in kept]
-
-
-def in_order(texts: pa.Array) -> pa.Array:
-    """Sorted as numbers if all are."""
-    keys = {"text": texts}
-    with suppress(pa.ArrowInvalid):
-        keys = {"number": texts.cast(pa.float64()), **keys}
-    return texts.take(pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys]))
 
 
 def _key(text: str) -> str:
@@ -57,20 +47,15 @@ def known_levels(name: str, texts: list[str], levels: tuple[str, ...]) -> dict[s
     for text in texts:
         level = known.get(text) or alike.get(re.sub(r"^(-?\d+)\.0+$", r"\1", _key(text)))
         if level is None or (text not in known and len(alike) < len(levels)):
-            raise InputError(
-                f"Column {quoted(name)} has the level {shown(text)}, which the model has not seen. "
-                f"Its levels are {listing(map(quoted, levels))}."
-            )
+            unseen = f"Column {quoted(name)} has the level {shown(text)}, which the model has not seen."
+            raise InputError(f"{unseen} Its levels are {listing(map(quoted, levels))}.")
         known[text] = level
     return known
 
 
 def too_many_levels(name: str) -> InputError:
-    """The refusal of a factor past the limit."""
-    return InputError(
-        f"Column {quoted(name)} has more than {limits.FACTOR_LEVELS:,} levels, the limit for a factor. "
-        f"To adjust for it, use absorb= (--absorb, or y ~ x | {name}). Or merge the rare levels."
-    )
+    fault = f"Column {quoted(name)} has more than {limits.FACTOR_LEVELS:,} levels, the limit for a factor."
+    return InputError(f"{fault} Merge rare levels, or use absorb= (--absorb, or y ~ x | {name}).")
 
 
 def is_numbers_as_text(tally: Tally) -> bool:
@@ -84,11 +69,10 @@ def check_factor(name: str, tally: Tally, levels: dict[str, str]) -> list[Note]:
     """The notes on a factor, unless it must be refused. `levels` has the level of each spelling."""
     column, notes = f"Column {quoted(name)}", []
     if is_numbers_as_text(tally):
-        raise InputError(
-            f"{column} has numbers that are stored as text. Convert it with pd.to_numeric, name its other "
-            f"texts in missing or recode, or write {as_factor(name)} for a factor."
-        )
-    if not tally.stored and levels.keys() & {'"', "〃"}:
+        others = found_at(tally, tally.texts(Role.WORD, Role.MARK, Role.GAP))
+        cure = f"Put {others} in missing or recode" if others else "Convert it with pd.to_numeric"
+        raise InputError(f"{column} has numbers that are stored as text. {cure}, or write {as_factor(name)}.")
+    if not tally.stored and levels.keys() & {'"', "〃", "”", "„", "''", ",,", '-"-', "ditto", "Ditto", "do."}:
         raise InputError(f"{column} has ditto marks. Write the values out.")
     if tally.too_many or len(set(levels.values())) > limits.FACTOR_LEVELS:
         raise too_many_levels(name)

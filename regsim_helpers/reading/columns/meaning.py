@@ -8,14 +8,15 @@ from ...text import counted, listing, quoted
 from ..dataset import Column
 from ..options import option
 from .cells import Role
-from .numerals import CURRENCY, DURATION, EITHER, MARKS, Style
+from .numerals import CURRENCY, DURATION, EITHER, MARKS, TWO_PARTS, Style
 from .tally import EXAMPLES, FEW_VALUES, Tally
 
 SLIPS = 0.1  # Words that each occur once are gaps up to this share of the cells. More would bias a fit.
+DATA_WORD = r"(?i)[\d<>≤≥]|\b(control|placebo|vehicle|nil|zero|never|trace|bdl|lo[dq]|over|under|below)\b"
 READINGS = {
-    "date": "holds dates, read as days since 1970-01-01",
-    DURATION: "holds durations or clock times, read as days: 6:00 hours is 0.25",
-    "%": "holds percentages, read as fractions: 12% is 0.12",
+    "date": "dates, read as days since 1970-01-01",
+    DURATION: "durations or clock times, read as days: 6:00 hours is 0.25",
+    "%": "percentages, read as fractions: 12% is 0.12",
 }
 
 
@@ -59,21 +60,21 @@ def unread_words(tally: Tally, kind: str) -> list[str]:
     """The texts that are data among numbers or dates, so that leaving out their rows would bias a fit."""
     words = tally.texts(Role.WORD, Role.NUMBER if kind == "date" else Role.DATE) if kind != "factor" else []
     # Beside counts, None may mean zero. Beside measurements it is Python's gap.
-    words = [text for text in words if text != "None" or not (tally.fractions or kind == "date")]
-    data = [text for text in words if tally.spellings[text] > 1 or re.search(r"[\d<>≤≥]", text)]
+    gaps = {"Na", "Nan", "None"} if tally.fractions or kind == "date" else {"Na", "Nan"}
+    words = [text for text in words if text not in gaps]
+    data = [text for text in words if tally.spellings[text] > 1 or re.search(DATA_WORD, text)]
     alike = len({text.casefold() for text in words}) < len(words)
     return data or (words if alike or len(words) > min(SLIPS * tally.filled, EXAMPLES - 2) else [])
 
 
-def read_quantity(
-    name: str, tally: Tally, kind: str, decimal: str, fitted: Column
-) -> tuple[Column, list[Note]]:
+def quantity(name: str, tally: Tally, kind: str, decimal: str, fitted: Column) -> tuple[Column, list[Note]]:
     """A column of numbers or dates with the notes on it, unless its cells can be read in two ways."""
     column, orders, units = f"Column {quoted(name)}", tally.signs & {"day", "month"}, sorted(tally.units)
     day_first = "day" in orders if len(orders) == 1 else None if orders else fitted.day_first
     # People often type a currency sign on some rows only. Other units may differ from the bare numbers'.
     units = units[1:] if len(units) == 2 and not units[0] and re.fullmatch(CURRENCY, units[1]) else units
-    unit, fault = "".join(units), ""
+    unit, fault = "date" if kind == "date" else "".join(units).replace(TWO_PARTS, DURATION), ""
+    bare = "" if unit or not tally.filled else READINGS.get(fitted.unit, "")
     if words := unread_words(tally, kind):
         fault = f"has {kind}s and {found_at(tally, words)}. Give each a value with {option('recode')}, "
         fault += f"list it in missing, or write {as_factor(name)} for a factor"
@@ -89,12 +90,16 @@ def read_quantity(
         fault = f"mixes units: it has {examples}. Write all its numbers in one unit, or use recode"
     elif unit and fitted.unit not in ("", unit):
         fault = f"is in {quoted(unit)}, but the model has it in {quoted(fitted.unit)}"
+    elif bare and fitted.unit == "%" and any(abs(value) > 1 for value in tally.values):
+        fault = f"has bare numbers past 1, but the model's were {bare}. Write the % sign"
     if fault:
         raise InputError(f"{column} {fault}.")
-    told = [READINGS.get(unit or kind, f"was read without the unit {quoted(unit)}" if unit else "")]
+    told = [f"holds {READINGS[unit]}"] if unit in READINGS else []
+    told += [f"was read without the unit {quoted(unit)}"] if unit and not told else []
+    told += [f"has bare numbers, and the model's were {bare}"] if bare else []
     told += [f"has two-digit years, read as {century}xx" for century in tally.signs & {"19", "20"}]
     told += ["has both decimal points and decimal commas"] if tally.styles.keys() >= MARKS.keys() else []
-    notes = [Note("reading", f"{column} {sentence}.") for sentence in told if sentence]
+    notes = [Note("reading", f"{column} {sentence}.") for sentence in told]
     if count := tally.roles[Role.WORD] + tally.roles[Role.MARK]:
         found = found_at(tally, tally.texts(Role.WORD, Role.MARK))
         notes.append(Note("rows", f"{column} has {counted(count, 'gap')} among its {kind}s: {found}."))

@@ -1,6 +1,7 @@
 """One column on its way from cells to values: the evidence, the judgement and the conversion."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,8 +14,8 @@ from ...text import quoted
 from ..dataset import Column
 from .cells import Cells, Role, Texts, as_texts
 from .dates import parse_dates, period_starts
-from .levels import check_factor, in_order, known_levels, merged, without_gaps
-from .meaning import Convention, kind_of, read_quantity, shown, unread_words
+from .levels import check_factor, known_levels, merged, without_gaps
+from .meaning import Convention, kind_of, quantity, shown, unread_words
 from .tally import Tally, tally_of
 
 
@@ -32,8 +33,8 @@ class ColumnReader:
     decimal: str = ""
     day_first: bool | None = None
     levels: dict[str, str] = field(default_factory=dict)
-    texts: pa.Array = None  # Those of a factor's cells that are levels, and the code of each, then of a gap.
-    codes: np.ndarray = field(default_factory=lambda: np.array([-1]))
+    texts: pa.Array = None  # The texts that stand for a level.
+    codes: np.ndarray = field(init=False)  # The level of each, and then -1 for a gap.
 
     def prepared(self, cells: Cells) -> Cells:
         cells = cells.recoded(self.recode) if self.recode else cells
@@ -59,15 +60,13 @@ class ColumnReader:
         if not (fitted or self.levels or tally.filled):
             raise InputError(f"Column {quoted(name)} is empty.")
         if self.kind != "factor":
-            column, notes = read_quantity(name, tally, self.kind, self.decimal, fitted or Column("number"))
+            column, notes = quantity(name, tally, self.kind, self.decimal, fitted or Column("number"))
             self.day_first = column.day_first
             notes = [note for note in notes if self.use == "values" or note.topic == "rows"]
-            return replace(column, recode=self.recode), notes
+            return replace(column, recode=self.recode) if self.recode else column, notes
         if self.use == "times":
-            raise InputError(
-                f"Column {quoted(name)} has {shown(tally.texts(Role.WORD, Role.DATE)[0])}, which is no time. "
-                "Give numbers, dates, or periods such as 2024Q1 and 2024-01."
-            )
+            fault = f"{quoted(name)} has {shown(tally.texts(Role.WORD, Role.DATE)[0])}, which is no time."
+            raise InputError(f"Column {fault} Give numbers, dates, or periods such as 2024Q1 and 2024-01.")
         notes, names = check_factor(name, tally, self.levels), list(dict.fromkeys(self.levels.values()))
         return self._coded(self.levels, names if tally.stored == "category" else sorted(names)), notes
 
@@ -110,6 +109,7 @@ class LabelReader(ColumnReader):
 
     def tally(self, cells: Cells, labels: pd.Index) -> Tally:
         texts = self.prepared(cells)
+        texts = texts.take(np.arange(len(labels))) if self.fitted else texts  # Without unused categories.
         return Tally(texts.stored, labels=[texts.texts])
 
     def judge(self, tally: Tally, convention: Convention, typed: bool) -> None:
@@ -123,6 +123,10 @@ class LabelReader(ColumnReader):
             return self._coded(known_levels(self.name, self.texts.to_pylist(), levels), levels), []
         if not len(self.texts):
             raise InputError(f"Column {quoted(self.name)} is empty.")
-        self.texts = self.texts if tally.stored == "category" else in_order(self.texts)
+        keys = {"text": self.texts}
+        with suppress(pa.ArrowInvalid):  # They are sorted as numbers if all are.
+            keys = {"number": self.texts.cast(pa.float64()), **keys}
+        order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys])
+        self.texts = self.texts if tally.stored == "category" else self.texts.take(order)
         self.codes = np.append(np.arange(len(self.texts)), -1)
         return Column("factor", tuple(self.texts.to_numpy(zero_copy_only=False)), recode=self.recode), []

@@ -43,7 +43,6 @@ class Tally:
         return [text for text, (role, _) in self.examples.items() if role in roles]
 
     def add(self, later: "Tally") -> None:
-        """Take in the rows that follow."""
         self.stored = later.stored if later.stored == "recoded" else self.stored or later.stored
         self.roles.update(later.roles)
         self.spellings.update(later.spellings)

@@ -37,7 +37,6 @@ def _words(name: str) -> str:
 
 
 def is_unnamed(name: str) -> bool:
-    """Whether the header's cell was empty."""
     return bool(re.fullmatch(r"unnamed \d+( level \d+)?( \d+)?", _words(name)))
 
 

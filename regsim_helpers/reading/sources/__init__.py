@@ -11,15 +11,17 @@ from ...errors import InputError
 from ..options import ReadOptions
 from .delimited import Delimited
 from .source import File, Source
-from .typed import DaskFrame, Frame, Parquet, open_labelled
+from .typed import DaskFrame, Frame, Parquet, from_arrow, open_labelled
 from .workbook import Workbook
 
 
 def open_source(data: Any, wanted: Sequence[str], options: ReadOptions) -> Source:
     if hasattr(data, "to_delayed") and hasattr(data, "columns"):
         return DaskFrame(data, options)
-    if isinstance(data, pd.DataFrame) or (hasattr(data, "to_pandas") and hasattr(data, "schema")):
-        return Frame(data if isinstance(data, pd.DataFrame) else data.to_pandas(), options)
+    if isinstance(data, pd.DataFrame):
+        return Frame(data, options)
+    if hasattr(data, "schema") and hasattr(data, "to_pandas"):  # Polars or Arrow.
+        return Frame(from_arrow(data.to_arrow() if hasattr(data, "to_arrow") else data), options)
     if not isinstance(data, str | os.PathLike):
         raise InputError(f"The data must be a DataFrame or the path of a file, not {type(data).__name__}.")
     file = File(Path(data).expanduser())

@@ -22,12 +22,11 @@ from ..columns.numerals import Style
 from ..columns.tally import Tally
 from ..columns.usable import is_unnamed
 from ..options import ReadOptions, option
-from ..rows.non_data import named_rows
+from ..rows import named_rows
 from ..storage import Batch
 from .header import SEARCHED_ROWS, Header, column_names, find_header, is_figure
-from .source import File
+from .source import File, Written
 from .splitting import Splitter, next_block, split_rows
-from .written import Written
 
 SEPARATORS = (",", ";", "\t", "|", " ")
 SAMPLED_BYTES = 2_000_000  # For the encoding. Each million takes 8 ms.
@@ -49,10 +48,11 @@ class Delimited(Written):
         declared = re.fullmatch(r'"?sep=(.)"?\W*', lines[0].lstrip("\ufeff"), re.IGNORECASE)
         lines[0] = "\n" if declared else lines[0].lstrip("\ufeff")
         stated = options.separator or (declared[1] if declared else None)
-        marks = stated or [mark for mark in SEPARATORS if mark == "," or any(mark in line for line in lines)]
+        sample = "".join(lines) + ("," if "," in lines[0] else ",;")  # One column may have decimal commas.
+        marks = stated or [mark for mark in SEPARATORS if mark in sample]
         layouts = [_layout(lines, mark, wanted, options.header_row) for mark in marks]
         _, separator, body, header = max(layouts, key=lambda layout: layout[0])
-        if header and _starts_with_row_names(header, body):
+        if header and _starts_with_row_names(header, body, separator == "," and '"' not in sample):
             header = replace(header, cells=["", *header.cells])
             notes.append(Note("reading", "The header is one name short, so the first column is row names."))
         super().__init__(file.name, column_names(header, file.name, options.header_row), options)
@@ -106,10 +106,9 @@ class Delimited(Written):
         if self.convention.separator == "," and not self.options.separator and 0 < after < len(tallies):
             extra, whole = tallies[after], not any(tally.fractions for tally in tallies)
             if len(extra.values) > 2 and not extra.roles[Role.WORD] and (whole or extra.roles[Role.BLANK]):
-                raise self.file.refusal(
-                    f"has numbers in column {after + 1}, which has no name, so commas may have split numbers "
-                    f'in two. If they have not, name the column or set {option("separator")} to ","'
-                )
+                fault = f"has numbers in column {after + 1}, which has no name, so commas may have split"
+                cure = f'If they have not, name the column or set {option("separator")} to ","'
+                raise self.file.refusal(f"{fault} numbers in two. {cure}")
 
 
 def _encoding(file: File) -> str:
@@ -132,10 +131,11 @@ def _layout(lines: list[str], separator: str, wanted: Sequence[str], stated: int
     return (header.found * (0.1 + regular), regular * (width > 1), -header.position), separator, body, header
 
 
-def _starts_with_row_names(header: Header, body: list[list[str]]) -> bool:
-    """R's write.table gives its first column, the row names, no cell in the header."""
+def _starts_with_row_names(header: Header, body: list[list[str]], bare_commas: bool) -> bool:
+    """R's write.table gives its first column, the row names, no cell in the header. Split decimals do too."""
     if len(body) < 3 or any(len(row) != len(header.cells) + 1 or not row[-1] for row in body):
         return False
     first = [row[0] for row in body]
-    numbered = first == [str(number + 1) for number in range(len(body))]
-    return numbered or (len(set(first)) == len(first) and not any(map(is_figure, first)))
+    if first == [str(number + 1) for number in range(len(body))]:
+        return not (bare_commas and all(row[-1].isdigit() for row in body))
+    return len(set(first)) == len(first) and not any(map(is_figure, first))

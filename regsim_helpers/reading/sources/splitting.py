@@ -14,7 +14,7 @@ from ...text import quoted
 from ..columns.cells import Cells, Numbers, Texts
 from ..columns.numerals import Style
 from ..options import option
-from ..rows.non_data import blank_rows
+from ..rows import blank_rows
 from .header import is_figure
 from .source import File
 
@@ -111,12 +111,8 @@ class Splitter:
 
     def _cells(self, position: int, column: Sequence[str]) -> Cells:
         """Plain numbers that have one reading skip the patterns, which cost a millisecond a column."""
-        joined = "\0".join(column) + "\0"
-        if (
-            position not in self.as_text
-            and joined.count("\0") == len(column)
-            and _PLAIN_LINES.fullmatch(joined)
-        ):
+        joined, wanted = "\0".join(column) + "\0", position not in self.as_text
+        if wanted and joined.count("\0") == len(column) and _PLAIN_LINES.fullmatch(joined):
             style = Style.BARE if "." not in joined else Style.POINT
             if not style or (self.decimal != "," and _POINT.search(joined)):
                 return Numbers(np.array([cell or "nan" for cell in column], float), style=style)
@@ -135,7 +131,6 @@ class Splitter:
         """A row with too many cells is a sentence with commas, or it is refused."""
         if " " in "".join(row) and not any(cell.strip() and is_figure(cell) for cell in row[: self.count]):
             return [self.separator.join(row), *[""] * (self.count - 1)]
-        raise self.file.refusal(
-            f"has {len(row)} cells in row {label}, but {self.count} in its header. Put quotes around a cell "
-            f"that holds {quoted(self.separator)}, or set {option('header_row')}"
-        )
+        cure = f"Put quotes around a cell that holds {quoted(self.separator)}, or set {option('header_row')}"
+        fault = f"has {len(row)} cells in row {label}, but {self.count} in its header"
+        raise self.file.refusal(f"{fault}. {cure}")

@@ -3,7 +3,9 @@
 import re
 import warnings
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from itertools import accumulate, chain, repeat
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from ...errors import Note
 from ...progress import progress_bar
 from ...text import listing, quoted
 from .. import storage
-from ..columns.cells import typed_cells
+from ..columns.cells import cell_text, typed_cells
 from ..dataset import Result
 from ..options import ReadOptions
 from ..storage import Batch, Store
@@ -22,10 +24,13 @@ from .source import File, Source
 
 COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 DAMAGED = "cannot be read as Parquet: it is damaged or of another kind"
+PART_NAME = r"(?i).*\.(parquet|parq|pq)|[\d_]+"  # The parts that Hive writes have no suffix.
+# Whole numbers beside gaps would lose digits as floats.
+from_arrow = methodcaller("to_pandas", date_as_object=False, integer_object_nulls=True, use_threads=False)
 
 
 def _batch(frame: pd.DataFrame, positions: Collection[int], start: int = 0) -> Batch:
-    columns = [column for _, column in frame.items()]  # Faster than iloc, which checks each position.
+    columns = [column for _, column in frame.items()]  # Faster than iloc.
     return Batch(frame.index, {at: typed_cells(columns[at]) for at in positions}, start)
 
 
@@ -39,8 +44,8 @@ class Frame(Source):
     def store(self, positions: Collection[int]) -> Store:
         return Store([_batch(self.frame, positions)], owner=self.frame)
 
-    def some_rows(self, positions: Collection[int], rows: np.ndarray) -> Store:
-        return Store([_batch(self.frame.take(rows), positions)])
+    def some_rows(self, positions: Collection[int], rising: np.ndarray) -> Store:
+        return Store([_batch(self.frame.take(rising), positions)])
 
 
 class DaskFrame(Source, Store):
@@ -75,14 +80,19 @@ class Parquet(Source):
         import pyarrow.dataset
 
         self.file, is_folder = file, file.path.is_dir()
-        found = file.path.rglob("[!._]*.parquet") if is_folder else [file.path]
-        if not (paths := [path.as_posix() for path in found if path.is_file()]):
+        parts = (at for at in file.path.rglob("[!._]*") if re.fullmatch(PART_NAME, at.name))
+        if not (
+            paths := [path.as_posix() for path in (parts if is_folder else [file.path]) if path.is_file()]
+        ):
             raise file.refusal("is a folder with no Parquet file in it")
         paths.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path))
         layout = {"partitioning": "hive", "partition_base_dir": file.path.as_posix()} if is_folder else {}
         try:
-            self.dataset = pyarrow.dataset.dataset(paths, **layout)
-            schema, count = self.dataset.schema, self.dataset.count_rows()
+            first = pyarrow.dataset.dataset(paths, **layout)
+            schema, schemas = first.schema, [part.physical_schema for part in first.get_fragments()]
+            with suppress(pa.ArrowTypeError):  # A later part may have a wider type.
+                schema = pa.unify_schemas([schema, *schemas], promote_options="permissive")
+            self.dataset, count = pyarrow.dataset.dataset(paths, schema, **layout), first.count_rows()
         except (pa.ArrowException, OSError):
             raise file.refusal(DAMAGED) from None
         index = (schema.pandas_metadata or {}).get("index_columns", [])
@@ -105,7 +115,7 @@ class Parquet(Source):
             # Over a whole file, Arrow's scanner would read far ahead of us.
             for group in chain(*(file.split_by_row_group() for file in self.dataset.get_fragments())):
                 for part in group.to_batches(self.dataset.schema, fields, batch_size=size, use_threads=False):
-                    frame = part.to_pandas(date_as_object=False, integer_object_nulls=True, use_threads=False)
+                    frame = from_arrow(part)
                     labels = frame.index if self.index_fields else self.labels[start : start + len(part)]
                     yield Batch(labels, {at: typed_cells(frame.iloc[:, n]) for n, at in enumerate(positions)})
                     start += len(part)
@@ -123,14 +133,20 @@ def open_labelled(file: File, options: ReadOptions) -> Frame:
         raise file.refusal('is an SPSS file, which needs: pip install "regsim[spss]"') from None
     except Exception as error:  # Neither library has one kind of error for a bad file.
         raise file.refusal(f"cannot be read: {' '.join(str(error).split())[:100].rstrip('.')}") from None
-    frame, partly = codes.mask(codes.isin([""])), []  # Both programs store a gap in text as no letters.
+    frame = codes.mask(codes.isin([""]))  # Both programs store a gap in text as no letters.
+    value_labels, partly = {}, []
     for name in labelled.select_dtypes("category"):
-        levels = labelled[name][frame[name].dropna().sort_values().index].unique().tolist()
-        if all(isinstance(level, str) for level in levels):
-            frame[name] = labelled[name].cat.set_categories(levels)
-        elif any(isinstance(level, str) for level in levels):
+        meanings = dict(sorted(zip(frame[name].dropna(), labelled[name][frame[name].notna()], strict=True)))
+        words = {code: label for code, label in meanings.items() if isinstance(label, str)}
+        value_labels[name] = {cell_text(code): label for code, label in words.items()}
+        if not (plain := meanings.keys() - words):
+            frame[name] = labelled[name].cat.set_categories(list(dict.fromkeys(words.values())))
+        # A code such as -9 or 99 is no point of the scale, so its label stands.
+        elif apart := [c for c in words if c < 0 <= min(plain) or (c > max(plain) + 2 and str(c)[0] in "89")]:
+            frame[name] = frame[name].astype(object).mask(frame[name].isin(apart), labelled[name])
+        elif words:
             partly.append(quoted(name))
     source = Frame(frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row")), options, file.name)
     message = f"Only some values of {listing(partly)} have labels, so the codes were read as numbers."
-    source.row_notes += [Note("reading", f"{message} List a code for a gap in missing.")] if partly else []
+    source.value_labels, source.row_notes = value_labels, [Note("reading", message)] if partly else []
     return source

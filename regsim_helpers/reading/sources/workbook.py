@@ -18,8 +18,7 @@ from ..columns.tally import Tally
 from ..options import ReadOptions, option
 from ..storage import Batch
 from .header import SEARCHED_ROWS, column_names, find_header
-from .source import File
-from .written import Written
+from .source import File, Written
 
 
 class Workbook(Written):

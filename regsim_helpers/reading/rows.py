@@ -1,4 +1,4 @@
-"""A row is a total if it is labelled as one or alone lacks a label, stands where totals do, and adds up."""
+"""The rows of a text file or a sheet that are no observations: blanks, units, headers, notes and totals."""
 
 import re
 from collections import Counter
@@ -8,19 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError
-from ...text import folded
-from ..columns.cells import Role, Texts
-from ..options import option
-from ..storage import Store
+from ..errors import InputError
+from ..text import folded, listing
+from .columns.cells import Cells, Role, Texts, as_texts
+from .options import option
+from .storage import Batch, Store
 
+_REMARK = r"^[#*`©(†]|^---|^\w[\w ]*:(\s|$)"
+_BOUND = r"^[<>≤≥]|^\d+\+$"
 SUM = (
     r"(?:sub|grand)?[- ]?totals?|totale|totaal|totalt|sum|summe|suma|somme|(?:ins)?gesamt"
     r"|zwischensumme|(?:gesamt|teil)?ergebnis|sous-total|razem|итого|всего|合计|合計"
 )
 STATISTICS: dict[str, Any] = {
-    "means?|averages?|avg|mittelwert|durchschnitt|moyenne|promedio|all|overall": np.mean,
+    r"(?:\w+ )?(?:means?|averages?)|avg|ø|mittelwert|durchschnitt|moyenne|promedio|all|overall": np.mean,
     r"std|st\.? ?dev|sd|standard deviation": partial(np.std, ddof=1),
+    r"se|sem|std\.? ?err(?:or)?|standard error": lambda x: np.std(x, ddof=1) / len(x) ** 0.5,
+    "var|variance": partial(np.var, ddof=1),
+    "range": np.ptp,
     "median": np.median,
     "min|minimum": np.min,
     "max|maximum": np.max,
@@ -31,6 +36,62 @@ LABEL = rf"{SAYS_SUM}|^(?:{'|'.join(STATISTICS)})[.:]?$"
 SUMMED_COLUMNS = 4  # For a row without a label, more would add time and hardly any certainty.
 # A match of fewer digits, over all columns, is too often chance. A mean lies among the data and needs more.
 SUM_DIGITS, STATISTIC_DIGITS = 2, 3
+
+
+def blank_rows(columns: Sequence[Cells]) -> np.ndarray:
+    blank = columns[0].roles == Role.BLANK
+    for cells in columns[1:]:
+        blank &= blank.any() and cells.roles == Role.BLANK
+    return blank
+
+
+def non_data(store: Store, names: list[str], quantities: set[int], data: set[str]) -> dict[str, list[int]]:
+    """Their labels, by what they are. A word is misplaced among `quantities`, unless it is known `data`."""
+    found: dict[str, list[int]] = {}
+    under_header, header = 0, [folded(name) for name in names if not name.startswith("Unnamed: ")]
+    for batch in store.batches(range(len(names))):
+        suspects = _suspects(batch, names, list(quantities))
+        columns = [as_texts(cells) for cells in batch.cells.values()] if suspects else []
+        for count, (row, misplaced) in enumerate(suspects):
+            texts = [text for cells in columns if (text := cells.texts[cells.codes[row]].as_py())]
+            position, label, keys = batch.start + row, batch.labels[row], list(map(folded, texts))
+            at_end = position + len(suspects) - count == sum(store.lengths)
+            remark, lone = re.search(_REMARK, texts[0]), len(texts) == 1
+            prose = lone and (remark or ((misplaced or at_end) and len(texts[0].split()) > 2))
+            like_units = (misplaced or set(texts) <= set("-–—")) and not (prose and " " in texts[0])
+            set_apart = misplaced > 1 and not at_end and label - 1 not in batch.labels
+            if keys == header:
+                kind, under_header = "repeated header", position + 1
+            elif not prose and any(text in data or re.search(_BOUND, text) for text in texts):
+                continue
+            elif position == under_header and like_units:
+                kind, under_header = "row of units", position + 1
+            elif prose or (misplaced and (remark or (lone and len(names) > 2))):
+                kind = "note"
+            elif len(set(keys)) == len(keys) > 1 and (set_apart or set(keys) <= set(header)):
+                raise InputError(f"Row {label} starts a second table. Keep one table in a file or sheet.")
+            else:
+                continue
+            found.setdefault(kind, []).append(label)
+    return found
+
+
+def _suspects(batch: Batch, names: Sequence[str], quantities: list[int]) -> list[list[int]]:
+    """Rows with no number but a column's name, and few cells or misplaced words; each with those words."""
+    rows = np.arange(len(batch.labels) if quantities else 0)
+    for position, cells in batch.cells.items():
+        own = float(names[position]) if names[position].isdecimal() else np.nan
+        if not (rows := rows[(cells.roles[rows] != Role.NUMBER) | (cells.numbers(".")[rows] == own)]).size:
+            return []
+    roles = np.array([cells.roles[rows] for cells in batch.cells.values()])
+    misplaced, filled = (roles[quantities] == Role.WORD).sum(axis=0), (roles != Role.BLANK).sum(axis=0)
+    sparse = np.where(filled == 1, roles.max(axis=0) == Role.WORD, roles.max(axis=0) == Role.MARK)
+    return np.column_stack([rows, misplaced])[sparse | (misplaced > 0)].tolist()
+
+
+def named_rows(labels: Sequence[object]) -> str:
+    """`Row 7`, or `Rows 7 and 9`."""
+    return f"{'Row' if len(labels) == 1 else 'Rows'} {listing(labels, most=5)}"
 
 
 def find_totals(
@@ -48,6 +109,9 @@ def find_totals(
     votes_of = dict(zip(rows.tolist(), np.transpose(votes).tolist(), strict=True))
     stated = [last] if last_row == "total" else []
     found = [row for row, label in labels.items() if _adds_up(label, votes_of[row])]
+    # Straight after those, a count or a minimum needs no telling digits.
+    for row in sorted(labels.keys() - found)[-len(STATISTICS) :]:
+        found += [row] if row - 1 in found and labels[row] and votes_of[row][0] == votes_of[row][1] else []
     # A level may add up by chance now and then, but a total's label does so as a rule, down to the last rows.
     hits, occurrences = Counter(labels[row] for row in found), Counter(labels.values())
     found = [row for row in found if 4 * hits[labels[row]] > 3 * occurrences[labels[row]]] + stated
@@ -55,11 +119,10 @@ def find_totals(
     totals = sorted(row for row in found if closed or row == 0)
     unmarked = {row for row in (0, last) if last > 2 and _adds_up(None, votes_of[row])} - set(totals)
     if last in unmarked and not last_row:
-        raise InputError(
-            f"Row {index[last]}, the last, adds up the rows above it, but nothing marks it as a total. "
-            f'Set {option("last_row")} to "total" to leave it out, or to "data" to keep it.'
-        )
-    named = {row for row, label in labels.items() if occurrences[label] == 1 and re.fullmatch(SUM, label)}
+        fault = f"Row {index[last]}, the last, adds up the rows above it, but nothing marks it as a total."
+        raise InputError(f'{fault} Set {option("last_row")} to "total" to leave it out, or else to "data".')
+    lone = {row for row, label in labels.items() if label and occurrences[label] == 1}
+    named = {row for row in lone if re.fullmatch(SUM, labels[row]) or {row - 1, row + 1} & lone}
     return index[totals].tolist(), index[sorted((named - set(totals)) | (unmarked - {last}))].tolist()
 
 
@@ -87,6 +150,9 @@ def _labels(store: Store, labelling: Sequence[int], last: int) -> dict[int, str]
     rare = [(label, at) for (label, _), at in sorted(rows.items()) if np.sum(np.diff(at) == 1) < 3]
     labels = {row: label for label, at in rare if not label or re.search(SAYS_SUM, label) for row in at}
     closing = labels | {at[0]: label for label, at in rare if len(at) == 1}
+    # A block of statistics may end in some that we do not know.
+    pairs = [row for row in closing if row > last - len(STATISTICS) and closing[row] and closing.get(row - 1)]
+    last = last if last in closing else max(pairs, default=last)
     while last in closing and last > 1:
         labels[last], last = closing[last], last - 1
     return labels

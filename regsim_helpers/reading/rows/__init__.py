@@ -1,1 +1,0 @@
-"""The rows of a text file or a sheet that are no observations."""
