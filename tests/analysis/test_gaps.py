@@ -8,7 +8,7 @@ from scipy import stats
 import regsim_helpers as rs
 from regsim_helpers import limits
 from regsim_helpers.core.covariance import Covariance
-from regsim_helpers.core.covariance.pooled import Pooled
+from regsim_helpers.core.covariance.pooled import FEWEST_DF, Pooled, barnard_rubin
 from regsim_helpers.model.gaps import costly, imputed, pooled_fit
 
 pytestmark = pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
@@ -292,3 +292,7 @@ def test_confounding_keeps_the_completed_tables_when_a_factor_stood_in_for_the_i
     a = rs.analyze(skipped(table(), ["kind"]), "y ~ kind + x - 1", gaps="impute", imputations=2)
     expected = rs.analyze(table(), "y ~ x").coefficients.estimate.x
     assert a.confounding("x").estimate["unadjusted"] == pytest.approx(expected)
+
+
+def test_a_variance_that_is_all_between_the_tables_still_has_quantiles():
+    assert barnard_rubin(np.ones(1), 5, np.full(1, 10.0)) == FEWEST_DF

@@ -9,6 +9,9 @@ from ..moments import Array, ratio
 from ..ols import f_p_value
 from .matrix import Covariance
 
+# Here a 95% margin is already 10¹² standard errors.
+FEWEST_DF = 0.1
+
 
 def rubin(values: Array, variances: Array) -> tuple[Array, Array]:
     """The pooled estimates and their variances. The first axis is the completed tables'."""
@@ -18,7 +21,8 @@ def rubin(values: Array, variances: Array) -> tuple[Array, Array]:
 def barnard_rubin(missing: Array, imputations: int, complete_df: Array) -> Array:
     """The degrees of freedom, where `missing` is the share of the variance that the gaps add."""
     observed = complete_df * (1 - 2 / (complete_df + 3)) * (1 - missing)
-    return 1 / (missing**2 / (imputations - 1) + 1 / observed)
+    # Where the gaps make nearly all the variance, the formula sinks to zero, and t has no quantiles there.
+    return np.maximum(observed / (1 + observed * missing**2 / (imputations - 1)), FEWEST_DF)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
