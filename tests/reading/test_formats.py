@@ -157,10 +157,14 @@ def test_a_labelled_code_outside_the_scale_is_no_number(read, tmp_path):
 
 
 def test_every_part_of_a_parquet_folder_is_read(read, tmp_path):
-    for name, values in {"000000_0": [1, 2], "a.PARQUET": [2.5], "b.pq": [4]}.items():
+    (tmp_path / "_temporary").mkdir()
+    for name, values in {"000000_0": [1, 2], "a.PARQUET": [2.5], "b.pq": [4], "_temporary/c.pq": [9]}.items():
         pd.DataFrame({"x": values}).to_parquet(tmp_path / name)
     (tmp_path / "README").write_text("Three parts.")
     assert read(tmp_path, ["x"]).frame.x.tolist() == [1, 2, 2.5, 4]
+    (tmp_path / "_delta_log").mkdir()
+    with pytest.raises(InputError, match="Delta"):
+        read(tmp_path, ["x"])
 
 
 def test_long_numbers_beside_a_gap_stay_apart_in_an_arrow_table(read):

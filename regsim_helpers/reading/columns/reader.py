@@ -118,8 +118,7 @@ class LabelReader(ColumnReader):
             self.texts = pa.array(without_gaps(self.texts.to_pylist(), self.recode.values()), self.texts.type)
 
     def accept(self, tally: Tally) -> tuple[Column, list[Note]]:
-        if self.fitted:
-            levels = self.fitted.levels
+        if self.fitted and (levels := self.fitted.levels):
             return self._coded(known_levels(self.name, self.texts.to_pylist(), levels), levels), []
         if not len(self.texts):
             raise InputError(f"Column {quoted(self.name)} is empty.")

@@ -73,7 +73,8 @@ def _of_numbers(cells: Numbers) -> Tally:
     values, head = cells.values, cells.values[:HEAD]
     # Nothing rests on how many gaps a typed column of fractions has, so they are not counted.
     gaps = 0 if cells.style is None and (head > np.floor(head)).any() else np.count_nonzero(np.isnan(values))
-    tally = Tally(cells.stored, Counter({Role.NUMBER: len(values) - gaps, Role.BLANK: gaps}))
+    tally = Tally(cells.stored)
+    tally.roles[Role.NUMBER], tally.roles[Role.BLANK] = len(values) - gaps, gaps
     if gaps < len(values):
         tally.signs = set() if cells.style is None else {"lost text"}
         tally.styles = {cells.style or Style.BARE: ""}

@@ -16,10 +16,10 @@ from .workbook import Workbook
 
 
 def open_source(data: Any, wanted: Sequence[str], options: ReadOptions) -> Source:
-    if hasattr(data, "to_delayed") and hasattr(data, "columns"):
-        return DaskFrame(data, options)
     if isinstance(data, pd.DataFrame):
         return Frame(data, options)
+    if hasattr(data, "to_delayed") and hasattr(data, "columns"):
+        return DaskFrame(data, options)
     if hasattr(data, "schema") and hasattr(data, "to_pandas"):  # Polars or Arrow.
         return Frame(from_arrow(data.to_arrow() if hasattr(data, "to_arrow") else data), options)
     if not isinstance(data, str | os.PathLike):

@@ -113,8 +113,7 @@ class Delimited(Written):
 
 def _encoding(file: File) -> str:
     with file.open() as content:
-        sample = content.read(SAMPLED_BYTES)
-    # A sample that is cut short must not end inside a letter.
+        sample = content.read(SAMPLED_BYTES)  # If it is cut short, it must not end inside a letter.
     sample = sample.rstrip(bytes(range(128, 256))) if len(sample) == SAMPLED_BYTES else sample
     return ftfy.guess_bytes(sample)[1].removeprefix("sloppy-").removesuffix("-variants")
 

@@ -16,20 +16,23 @@ from ...errors import Note
 from ...progress import progress_bar
 from ...text import listing, quoted
 from .. import storage
-from ..columns.cells import cell_text, typed_cells
+from ..columns.cells import Numbers, cell_text, typed_cells
 from ..dataset import Result
 from ..options import ReadOptions
 from ..storage import Batch, Store
 from .source import File, Source
 
 COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+FEW_CELLS = 10_000  # Up to here, a copy of all columns costs less than a Series of each.
 DAMAGED = "cannot be read as Parquet: it is damaged or of another kind"
-PART_NAME = r"(?i).*\.(parquet|parq|pq)|[\d_]+"  # The parts that Hive writes have no suffix.
+PART = r"(?i)([^._][^/]*/)*([^._][^/]*\.(parquet|parq|pq)|\d[\d_]*)"  # Not hidden. Hive writes no suffix.
 # Whole numbers beside gaps would lose digits as floats.
 from_arrow = methodcaller("to_pandas", date_as_object=False, integer_object_nulls=True, use_threads=False)
 
 
 def _batch(frame: pd.DataFrame, positions: Collection[int], start: int = 0) -> Batch:
+    if frame.size < FEW_CELLS and set(frame.dtypes) == {np.dtype(float)}:
+        return Batch(frame.index, dict(enumerate(map(Numbers, frame.to_numpy().T))), start)
     columns = [column for _, column in frame.items()]  # Faster than iloc.
     return Batch(frame.index, {at: typed_cells(columns[at]) for at in positions}, start)
 
@@ -80,11 +83,10 @@ class Parquet(Source):
         import pyarrow.dataset
 
         self.file, is_folder = file, file.path.is_dir()
-        parts = (at for at in file.path.rglob("[!._]*") if re.fullmatch(PART_NAME, at.name))
-        if not (
-            paths := [path.as_posix() for path in (parts if is_folder else [file.path]) if path.is_file()]
-        ):
-            raise file.refusal("is a folder with no Parquet file in it")
+        parts = (p for p in file.path.rglob("*") if re.fullmatch(PART, p.relative_to(file.path).as_posix()))
+        paths = [path.as_posix() for path in (parts if is_folder else [file.path]) if path.is_file()]
+        if not paths or (file.path / "_delta_log").exists():  # Delta keeps the files of deleted rows.
+            raise file.refusal("is a folder with no Parquet file in it, or a Delta table")
         paths.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path))
         layout = {"partitioning": "hive", "partition_base_dir": file.path.as_posix()} if is_folder else {}
         try:
@@ -144,8 +146,7 @@ def open_labelled(file: File, options: ReadOptions) -> Frame:
         # A code such as -9 or 99 is no point of the scale, so its label stands.
         elif apart := [c for c in words if c < 0 <= min(plain) or (c > max(plain) + 2 and str(c)[0] in "89")]:
             frame[name] = frame[name].astype(object).mask(frame[name].isin(apart), labelled[name])
-        elif words:
-            partly.append(quoted(name))
+        partly += [quoted(name)] if words and plain and not apart else []
     source = Frame(frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row")), options, file.name)
     message = f"Only some values of {listing(partly)} have labels, so the codes were read as numbers."
     source.value_labels, source.row_notes = value_labels, [Note("reading", message)] if partly else []
