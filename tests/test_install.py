@@ -12,6 +12,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 
+TEST_TOOLS = ["markdown-it-py", "odfpy", "openpyxl", "pyreadstat"]
+
 pytestmark = pytest.mark.install
 
 
@@ -61,7 +63,7 @@ def test_from_a_git_url(tmp_path):
 def test_at_the_lower_bounds(wheel, tmp_path):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     needed = project["dependencies"] + project["optional-dependencies"]["dask"]
-    programs = install(tmp_path, wheel, "pytest", "openpyxl", *(line.replace(">=", "==") for line in needed))
+    programs = install(tmp_path, wheel, "pytest", *TEST_TOOLS, *(line.replace(">=", "==") for line in needed))
     assert_commands_work(programs, tmp_path)
     packages = ["core", "reading", "model", "simulation", "analysis", "plots", "report", "cli"]
     run(
