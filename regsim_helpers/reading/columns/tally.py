@@ -74,7 +74,7 @@ def _of_numbers(cells: Numbers) -> Tally:
     # Nothing rests on how many gaps a typed column of fractions has, so they are not counted.
     gaps = 0 if cells.style is None and (head > np.floor(head)).any() else np.count_nonzero(np.isnan(values))
     tally = Tally(cells.stored)
-    tally.roles[Role.NUMBER], tally.roles[Role.BLANK] = len(values) - gaps, gaps
+    tally.roles[Role.NUMBER], tally.roles[Role.BLANK] = len(values) - int(gaps), int(gaps)
     if gaps < len(values):
         tally.signs = set() if cells.style is None else {"lost text"}
         tally.styles = {cells.style or Style.BARE: ""}
