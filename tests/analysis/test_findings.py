@@ -337,3 +337,12 @@ def test_every_note_is_a_finding_and_every_sentence_has_real_numbers(name):
     assert not re.search(r"\bnan\b|\binf\b|∞| –[ .,)]|1\.0 times", text)
     assert checks.detail[checks.outcome != "passed"].astype(bool).all()
     assert set(analysis.flagged.index) <= set(range(200)) and repr(analysis)
+
+
+@pytest.mark.filterwarnings("ignore::regsim_helpers.AnalysisWarning")
+def test_a_lagged_response_in_short_absorbed_groups_is_never_solid():
+    rows = pd.DataFrame(np.random.default_rng(1).normal(size=(1000, 2)), columns=["x", "y"])
+    rows = rows.assign(g=rows.index // 5, t=rows.index % 5)
+    within, by_time = (rs.analyze(rows, f"y ~ lag(y) + x | {c}", cluster="g", time="t") for c in "gt")
+    assert tuple(within.trust.loc["lag(y)", ["verdict", "cause"]]) == ("fragile", "lagged")
+    assert "lagged" not in set(by_time.findings.topic)

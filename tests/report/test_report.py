@@ -291,7 +291,7 @@ def test_the_workbooks_headings_are_words(written):
 
 def test_a_long_name_stays_whole_and_inside_a_phones_screen(salaries, tmp_path):
     chromium = shutil.which("chromium") or pytest.skip("this test needs chromium on PATH")
-    from playwright.sync_api import sync_playwright
+    sync_playwright = pytest.importorskip("playwright.sync_api").sync_playwright
 
     question = "Thinking about the last twelve months, how long have you been working at this college?"
     table = salaries.rename(columns={"yrs.service": question, "sex": "x" * 70})
@@ -327,7 +327,7 @@ def test_no_output_replaces_the_input(pay, option, spelling, capsys):
     os.link(pay, "hard")
     before = pay.read_bytes()
     assert main(["report", "pay.csv", "--response", "salary", option, spelling]) == 2
-    assert "the table being analysed" in capsys.readouterr().err
+    assert ("links to" if spelling == "soft" else "the table being analysed") in capsys.readouterr().err
     assert pay.read_bytes() == before and len(list(Path().iterdir())) == 3
 
 

@@ -18,6 +18,7 @@ from .dependence import clusters, dependence, variance
 from .finding import Finding, NotRun
 from .gaps import gaps
 from .influential import influential, leverage, masking
+from .lagged import lagged_response
 from .notes import from_notes
 from .response import bounded, normality
 from .restating import restating
@@ -43,6 +44,7 @@ CHECKS = [
     Check(leverage, {"leverage": "A row that alone decides a slope"}),
     Check(influential, {"influential": "Odd cells, outliers and influential rows"}),
     Check(masking, {"masked": "Outliers that hide each other"}),
+    Check(lagged_response, {"lagged": "The response's own past beside absorbed effects"}),
     Check(gaps, {"gaps": "Rows with gaps that differ from the rest"}),
     Check(unused_columns, {"unused": "An unused column that overturns a slope"}, sampled=True),
     Check(common_trend, {"trend": "A common trend or season"}, sampled=True),
