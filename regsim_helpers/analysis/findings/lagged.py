@@ -39,7 +39,7 @@ def lagged_response(case: Case) -> Iterator[Finding]:
             "lagged",
             True,
             "The response's own past is biased beside absorbed effects",
-            f"{named(biased)} is the response's own past, and an absorbed group has about {periods:.0f} rows.",
+            f"{named(biased)} is the response's own past, and a group has about {periods:.0f} rows.",
             f"{reason} More groups do not shrink this, and slopes of related predictors share in it.",
             "Leave out the lag or the absorbed effects, or use longer series.",
             dict.fromkeys(biased, reason),
