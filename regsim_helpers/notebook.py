@@ -1,6 +1,5 @@
 """Execute a notebook with papermill, in this Python, with its parameters checked."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -65,9 +64,5 @@ def _own_python() -> type:
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
             # Otherwise the machine's other users could listen to the outputs, and the kernel warns of it.
             self.transport_encryption = "auto" if zmq.has("curve") else "disabled"
-
-        async def start_kernel(self, **options: Any) -> None:
-            # The debugger of an older ipykernel would print four lines about frozen modules.
-            await super().start_kernel(env=os.environ | {"PYDEVD_DISABLE_FILE_VALIDATION": "1"}, **options)
 
     return OwnPython

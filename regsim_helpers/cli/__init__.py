@@ -69,6 +69,8 @@ def start() -> int:
     The libraries' objects live as long as it does, so searching them for garbage, while they load and again
     at the exit, would only waste a fifth of a short command's time.
     """
+    # The debugger of an older ipykernel would print four lines about frozen modules.
+    os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
     gc.set_threshold(200_000)
     status = main()
     gc.freeze()
