@@ -198,10 +198,17 @@ def spans(n: int, width: int) -> list[slice]:
     """`n` rows in such pieces."""
     step = piece_rows(width)
     if n > step:
-        # glibc returns each piece's memory to the system, only to fault it in again, until it has seen a
-        # larger block freed (M_MMAP_THRESHOLD in mallopt(3)). This one is never touched, and halves the time.
-        np.empty(32 * PIECE)
+        keep_freed_memory()
     return [slice(start, min(start + step, n)) for start in range(0, n, step)]
+
+
+def keep_freed_memory() -> None:
+    """Halve the time of work in pieces, by freeing one block of 30 MB that is never touched.
+
+    glibc returns each piece's memory to the system, only to fault it in again, until it has seen a larger
+    block freed (M_MMAP_THRESHOLD in mallopt(3)).
+    """
+    np.empty(30 * 2**20, np.uint8)
 
 
 def triangle(rows: Array) -> Array:

@@ -78,7 +78,9 @@ class Coding:
         """The model's columns for these rows, and an unfilled last column for the response."""
         columns = np.empty((len(self.names) + 1, rows.stop - rows.start))
         for position, term in enumerate(self.terms):
-            if term.columns:
+            if len(term.columns) == len(term.variables) == 1 and not term.has_factor:
+                columns[term.columns[0]] = values[self._recipes[position][0][0]][rows].ravel()
+            elif term.columns:
                 columns[term.columns[0] : term.columns[-1] + 1] = self.block(position, values, rows)
         return columns.T
 

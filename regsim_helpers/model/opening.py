@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ..core.moments import keep_freed_memory
 from ..errors import InputError, one_of, whole_number
 from ..reading import ReadOptions, open_table
 from ..text import matching, quoted
@@ -63,6 +64,8 @@ def specify(
         raise InputError('Name the response, as in analyze(data, "price"), or give a formula.')
     response, maybe_formula = str(response), "~" in str(response)
     named = None if predictors is None else list(map(str, _listed(predictors)))
+    if is_file := isinstance(data, str | PathLike):
+        keep_freed_memory()
     table = open_table(data, [response, *(words(response) if maybe_formula else []), *(named or [])], options)
     if maybe_formula and not matching(response, table.names):
         if named is not None:
@@ -75,7 +78,7 @@ def specify(
         specification = from_formula(table, formula, design.resolved(table))
     else:
         specification = from_columns(table, response, named, design.resolved(table))
-    path = Path(data).expanduser().absolute() if isinstance(data, str | PathLike) else None
+    path = Path(data).expanduser().absolute() if is_file else None
     # Absorbed effects hold an intercept, whatever the formula says.
     intercept = specification.intercept or bool(design.absorb)
     filters = () if design.where is None else (("the condition", meets),)
