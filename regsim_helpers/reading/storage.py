@@ -37,12 +37,12 @@ class Store:
 
     remote = False
 
-    def __init__(self, batches: Iterable[Batch], owner: object = None) -> None:
+    def __init__(self, batches: Iterable[Batch], owner: object = None, cell_count: int = 0) -> None:
         self._owner = owner  # It must stay alive for the arrays to stay as they are.
         self.lengths: list[int] = []
         self._batches: list[tuple[pd.Index, dict[int, Any]]] = []
         self._file: IO[bytes] | None = None
-        size = 0
+        size = cell_count if cell_count > 2 * MEMORY_CELLS else 0  # A table known to be long never waits.
         for batch in (batch for batch in batches if len(batch.labels)):
             self.lengths.append(len(batch.labels))
             self._batches.append((batch.labels, dict(batch.cells)))

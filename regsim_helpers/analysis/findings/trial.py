@@ -73,7 +73,9 @@ class Sample:
         rows, absorb, dependence = fit.sample.rows, fit.specification.design.absorb, fit.dependence
         matrix = fit.model.coding.matrix(rows.source.values, rows.span) if absorb else rows.matrix
         if len(matrix) < fit.n and (dependence.clusters or dependence.steps is not None):
-            dependence = _among(dependence, np.isin(fit.model.places(), rows.places))
+            places = rows.places
+            chosen = fit.model.each_chunk(lambda held: np.isin(held.places, places))
+            dependence = _among(dependence, np.concatenate(list(chosen)))
         return cls(
             fit,
             np.arange(len(matrix)),

@@ -106,7 +106,7 @@ class Parquet(Source):
 
     def store(self, positions: Collection[int]) -> Store:
         try:
-            return Store(self._read(list(positions)))
+            return Store(self._read(list(positions)), cell_count=len(self.labels) * len(positions))
         except (pa.ArrowException, OSError):
             raise self.file.refusal(DAMAGED) from None
 
