@@ -17,9 +17,9 @@ from ...text import listing, quoted
 from ..diagnostics.rows import Totals
 
 
-def coefficients(fit: Fit, errors: str | None = None) -> pd.DataFrame:
-    table = (fit if errors is None else fit.with_errors(errors)).estimates.table()
-    if errors is None and fit.errors != "classical" and not fit.perfect and table["se"].hasnans:
+def coefficients(fit: Fit) -> pd.DataFrame:
+    table = fit.estimates.table()
+    if fit.errors != "classical" and not fit.perfect and table["se"].hasnans:
         unknown = map(quoted, table.index[table["se"].isna()])
         one = "a single cluster" if KINDS[fit.errors].needs == "cluster" else "a row of leverage 1"
         message = f"The {fit.covariance.label} errors are NaN for {listing(unknown)}, which {one} decides."

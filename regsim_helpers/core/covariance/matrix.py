@@ -90,22 +90,30 @@ class Covariance:
             return float(single), float(p)
         if not len(along) or self._unknown(directions).any():
             return np.nan, np.nan
-        sizes, axes = np.linalg.eigh(directions @ self.matrix @ directions.T)
-        if sizes[0] <= 1e-13 * sizes[-1]:
+        whitened = whitening(directions @ self.matrix @ directions.T)
+        reference = self._reference(len(along), self._df(directions).min())
+        if whitened is None or reference is None:
             return np.nan, np.nan
-        f = float(np.mean((along @ axes) ** 2 / sizes))
-        count, left = len(along), self.df - len(along) + 1
-        if self.few_parts and left < 1:
-            return np.nan, np.nan
-        scale, df = (left / self.df, left) if self.few_parts else (1, self._df(directions).min())
-        tests = [(f, float(f_p_value(scale * f, count, df)))]
-        return max([*tests, *(rival.test(directions, along) for rival in self.rivals)], key=lambda t: t[1])
+        f, (scale, df) = float(np.mean((along @ whitened) ** 2)), reference
+        return self._weakest(directions, along, f, f_p_value(scale * f, len(along), df))
 
     def test_each(self, directions: Array, along: Array) -> tuple[Array, Array]:
         """The same for each direction alone."""
         variance, df = self.spread(directions)
         f = ratio(along**2, variance)
         return f, f_p_value(f, 1, df)
+
+    def _reference(self, count: int, df: float) -> tuple[float, float] | None:
+        """What a joint F is multiplied by, and its df. None if the parts are too few for so many tests."""
+        if not self.few_parts:
+            return 1, df
+        left = self.df - count + 1
+        return None if left < 1 else (left / self.df, left)
+
+    def _weakest(self, directions: Array, along: Array, f: float, p: Any) -> tuple[float, float]:
+        """This test or a rival's, whichever has the larger p."""
+        tests = [(f, float(p)), *(rival.test(directions, along) for rival in self.rivals)]
+        return max(tests, key=lambda test: test[1])
 
     def _df(self, directions: Array) -> Array:
         if self.own_df is None:
@@ -117,6 +125,12 @@ class Covariance:
         if self.pinned is None or not self.pinned.any():
             return np.zeros(len(directions), dtype=bool)
         return _quadratic(directions, self.pinned) > 1e-12 * np.einsum("ij,ij->i", directions, directions)
+
+
+def whitening(matrix: Array) -> Array | None:
+    """What takes parts with this covariance to uncorrelated ones of variance 1. None if it is singular."""
+    sizes, axes = np.linalg.eigh(matrix)
+    return None if sizes[0] <= 1e-13 * sizes[-1] else axes / np.sqrt(sizes)
 
 
 def _quadratic(directions: Array, matrix: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..moments import Array, ratio
 from ..ols import f_p_value
-from .matrix import Covariance
+from .matrix import Covariance, whitening
 
 # Here a 95% margin is already 10¹² standard errors.
 FEWEST_DF = 0.1
@@ -47,7 +47,15 @@ class Pooled(Covariance):
         total, df = within / len(parts) + deviations.T @ deviations, min(part.df for part in parts)
         rivals = tuple(cls.of(kind, bases, effects) for kind in zip(*(p.rivals for p in parts), strict=False))
         return cls(
-            first.kind, first.label, total, df, rivals=rivals, parts=parts, bases=bases, deviations=deviations
+            first.kind,
+            first.label,
+            total,
+            df,
+            rivals=rivals,
+            few_parts=first.few_parts,
+            parts=parts,
+            bases=bases,
+            deviations=deviations,
         )
 
     def spread(self, directions: Array) -> tuple[Array, Array]:
@@ -66,20 +74,16 @@ class Pooled(Covariance):
             return super().test(directions, along)
         total, _, complete_df = self._divided(directions)
         moved = self.deviations @ directions.T
-        sizes, axes = np.linalg.eigh(directions @ self.matrix @ directions.T - moved.T @ moved)
-        if np.isnan(total).any() or sizes[0] <= 1e-13 * sizes[-1]:
+        whitened = whitening(directions @ self.matrix @ directions.T - moved.T @ moved)
+        reference = self._reference(k, complete_df.min())
+        if np.isnan(total).any() or whitened is None or reference is None:
             return np.nan, np.nan
-        added = np.sum((moved @ axes) ** 2 / sizes) / k
-        f = float(np.mean((along @ axes) ** 2 / sizes) / (1 + added))
-        left = self.df - k + 1
-        if self.parts[0].few_parts and left < 1:
-            return np.nan, np.nan
-        scale, df = (left / self.df, left) if self.parts[0].few_parts else (1, complete_df.min())
-        p = f_p_value(
-            scale * f, k, barnard_rubin(added / (1 + added), k * (len(self.parts) - 1) + 1, np.asarray(df))
+        added = np.sum((moved @ whitened) ** 2) / k
+        f, (scale, df) = float(np.mean((along @ whitened) ** 2) / (1 + added)), reference
+        pooled_df = barnard_rubin(
+            np.asarray(added / (1 + added)), k * (len(self.parts) - 1) + 1, np.asarray(df)
         )
-        tests = [(f, float(p)), *(rival.test(directions, along) for rival in self.rivals)]
-        return max(tests, key=lambda test: test[1])
+        return self._weakest(directions, along, f, f_p_value(scale * f, k, pooled_df))
 
     def _divided(self, directions: Array) -> tuple[Array, Array, Array]:
         """The total variance, the share of it that the gaps add, and a completed table's df."""
